@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <kunit/visibility.h>
+#include <linux/bitops.h>
+#include <linux/export.h>
+#include <linux/jhash.h>
+#include <linux/math64.h>
+
+#include "etnaviv_load.h"
+
+/**
+ * DOC: Sampling
+ *
+ * Time is cut into slots of 10 ms. Each slot gets one sample of the idle bits
+ * in VIVS_HI_IDLE_STATE, and a unit's load is its share of busy samples in the
+ * last 100 slots.
+ *
+ * The sample is taken at a random instant in its slot. A fixed period would
+ * see the same phase of every frame at 50 or 100 Hz, and could read 0% or
+ * 100% for a GPU that is half busy. The instant depends on nothing but the
+ * number of the slot, so the arrival of a job cannot bias it.
+ *
+ * An instant at which no job is outstanding counts as idle for all units,
+ * without a look at the hardware. That needs no timer, and leaves out the
+ * front end's WAIT/LINK loop and the memory traffic that it causes.
+ */
+
+const char *const etnaviv_unit_names[ETNAVIV_NR_UNITS] = {
+	"FE", "DE", "PE", "SH", "PA", "SE", "RA", "TX", "VG", "IM",
+	"FP", "TS", "BL", "ASYNCFE", "MC", "PPA", "WD", "NN", "TP",
+};
+
+static void pick_instant(struct etnaviv_load *load)
+{
+	u32 random = jhash_1word(load->samples, load->seed);
+
+	load->due = load->slot_start + reciprocal_scale(random, ETNAVIV_LOAD_INTERVAL_NS);
+}
+
+static void fill_slots(struct etnaviv_load *load, u32 busy, u64 count)
+{
+	etnaviv_sma_add_n(&load->sma, busy, count);
+	for (; busy; busy &= busy - 1)
+		load->busy_samples[__ffs(busy)] += count;
+
+	load->samples += count;
+	load->slot_start += count * ETNAVIV_LOAD_INTERVAL_NS;
+	pick_instant(load);
+}
+
+/* Give @busy to every slot whose instant has passed. */
+static void catch_up(struct etnaviv_load *load, u32 busy, ktime_t now)
+{
+	if (now - load->slot_start >= ETNAVIV_LOAD_INTERVAL_NS)
+		fill_slots(load, busy, div_u64(now - load->slot_start, ETNAVIV_LOAD_INTERVAL_NS));
+
+	if (now >= load->due)
+		fill_slots(load, busy, 1);
+}
+
+/**
+ * etnaviv_load_init() - begin with an idle second
+ * @load: the core's load
+ * @seed: a random number
+ * @now: current time
+ */
+void etnaviv_load_init(struct etnaviv_load *load, u32 seed, ktime_t now)
+{
+	memset(load, 0, sizeof(*load));
+	etnaviv_sma_init(&load->sma);
+	load->seed = seed;
+	load->slot_start = now;
+	pick_instant(load);
+}
+EXPORT_SYMBOL_IF_KUNIT(etnaviv_load_init);
+
+/**
+ * etnaviv_load_start() - note that an idle core was given a job
+ * @load: the core's load
+ * @now: current time
+ */
+void etnaviv_load_start(struct etnaviv_load *load, ktime_t now)
+{
+	catch_up(load, 0, now);
+	load->running = true;
+}
+EXPORT_SYMBOL_IF_KUNIT(etnaviv_load_start);
+
+/**
+ * etnaviv_load_sample() - record a sample, and move &etnaviv_load.due on
+ * @load: the core's load
+ * @idle_state: value of VIVS_HI_IDLE_STATE
+ * @idle_mask: its valid bits; on some cores an absent unit reads as busy
+ * @now: current time
+ *
+ * A late sample also stands for the slots that it missed, so that the window
+ * keeps its length. An early one fills no slot.
+ */
+void etnaviv_load_sample(struct etnaviv_load *load, u32 idle_state, u32 idle_mask, ktime_t now)
+{
+	load->last_busy = ~idle_state & idle_mask & GENMASK(ETNAVIV_NR_UNITS - 1, 0);
+	catch_up(load, load->last_busy, now);
+}
+EXPORT_SYMBOL_IF_KUNIT(etnaviv_load_sample);
+
+/**
+ * etnaviv_load_stop() - note that the core has no job left
+ * @load: the core's load
+ * @now: current time
+ */
+void etnaviv_load_stop(struct etnaviv_load *load, ktime_t now)
+{
+	/* Counting an overdue sample as idle would take the timer's latency off every job. */
+	catch_up(load, load->last_busy, now);
+	load->running = false;
+}
+EXPORT_SYMBOL_IF_KUNIT(etnaviv_load_stop);
+
+/**
+ * etnaviv_load_percent() - read a unit's load, without changing anything
+ * @load: the core's load
+ * @unit: its bit in VIVS_HI_IDLE_STATE
+ * @now: current time
+ *
+ * Return: the share of the last second in which the unit was busy, in percent.
+ */
+unsigned int etnaviv_load_percent(const struct etnaviv_load *load, unsigned int unit, ktime_t now)
+{
+	u64 idle_slots = 0;
+
+	if (!load->running && now >= load->slot_start)
+		idle_slots = div_u64(now - load->slot_start, ETNAVIV_LOAD_INTERVAL_NS) + 1;
+
+	return etnaviv_sma_read(&load->sma, unit, idle_slots);
+}
+EXPORT_SYMBOL_IF_KUNIT(etnaviv_load_percent);

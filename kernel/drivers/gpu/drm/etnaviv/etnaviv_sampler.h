@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+
+#ifndef __ETNAVIV_SAMPLER_H__
+#define __ETNAVIV_SAMPLER_H__
+
+#include <linux/hrtimer.h>
+#include <linux/seqlock.h>
+
+#include "etnaviv_load.h"
+
+struct etnaviv_gpu;
+
+/**
+ * struct etnaviv_sampler - samples a core while it has a job outstanding
+ */
+struct etnaviv_sampler {
+	/** @lock: protects the other members, and is held to read the register */
+	seqlock_t lock;
+	/** @timer: fires at &etnaviv_load.due */
+	struct hrtimer timer;
+	/** @load: what the samples add up to */
+	struct etnaviv_load load;
+	/** @last_seqno: fence of the job that will finish last */
+	u32 last_seqno;
+};
+
+void etnaviv_sampler_init(struct etnaviv_gpu *gpu);
+void etnaviv_sampler_job_queued(struct etnaviv_gpu *gpu, u32 seqno, ktime_t now);
+void etnaviv_sampler_job_done(struct etnaviv_gpu *gpu, u32 seqno, ktime_t now);
+void etnaviv_sampler_stop(struct etnaviv_gpu *gpu);
+unsigned int etnaviv_sampler_percent(struct etnaviv_gpu *gpu, unsigned int unit);
+
+#endif /* __ETNAVIV_SAMPLER_H__ */

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <kunit/test.h>
+#include <linux/math64.h>
+#include <linux/prandom.h>
+#include <linux/sizes.h>
+
+#include "../etnaviv_accounting.h"
+#include "../etnaviv_sampler.h"
+
+#define MS(n)	((s64)(n) * NSEC_PER_MSEC)
+
+enum { A, B, NR_CLIENTS };
+
+struct mock_core {
+	struct etnaviv_ledger ledger;
+	struct etnaviv_account *accounts[NR_CLIENTS];
+	struct etnaviv_ledger_job jobs[8];
+};
+
+KUNIT_DEFINE_ACTION_WRAPPER(put_account, etnaviv_account_put, struct etnaviv_account *);
+
+static int mock_core_init(struct kunit *test)
+{
+	struct mock_core *core = kunit_kzalloc(test, sizeof(*core), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, core);
+	etnaviv_ledger_init(&core->ledger, 0);
+	for (int i = 0; i < NR_CLIENTS; i++) {
+		struct etnaviv_account *account = etnaviv_account_create();
+
+		KUNIT_ASSERT_NOT_NULL(test, account);
+		KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_account, account), 0);
+		core->accounts[i] = account;
+	}
+	test->priv = core;
+
+	return 0;
+}
+
+static void queue(struct mock_core *core, int client, u32 seqno, ktime_t now)
+{
+	struct etnaviv_ledger_job *job = &core->jobs[seqno % ARRAY_SIZE(core->jobs)];
+
+	job->account = core->accounts[client];
+	etnaviv_ledger_job_queued(&core->ledger, job, seqno, now);
+}
+
+static void done(struct mock_core *core, u32 seqno, ktime_t now)
+{
+	etnaviv_ledger_job_done(&core->ledger, seqno, now);
+}
+
+static s64 total(struct mock_core *core, int client, ktime_t now)
+{
+	return etnaviv_ledger_account_ns(&core->ledger, core->accounts[client], now);
+}
+
+static int percent(struct mock_core *core, ktime_t now)
+{
+	return etnaviv_ledger_busy_percent(&core->ledger, now);
+}
+
+static void waiting_in_the_ring_is_free(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+
+	for (u32 seqno = 1; seqno <= 4; seqno++)
+		queue(core, A, seqno, MS(5));
+	for (u32 seqno = 1; seqno <= 4; seqno++)
+		done(core, seqno, MS(5 + 10 * seqno));
+
+	KUNIT_EXPECT_EQ(test, total(core, A, MS(100)), MS(40));
+	KUNIT_EXPECT_EQ(test, total(core, B, MS(100)), 0);
+}
+
+static void events_may_come_out_of_order(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+
+	queue(core, A, U32_MAX, 0);
+	queue(core, B, 0, 0);
+	queue(core, B, 1, 0);
+	done(core, 0, MS(10));
+	done(core, U32_MAX, MS(10));
+	done(core, 1, MS(13));
+
+	KUNIT_EXPECT_EQ(test, total(core, A, MS(20)), MS(10));
+	KUNIT_EXPECT_EQ(test, total(core, B, MS(20)), MS(3));
+}
+
+static void running_job_is_included(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+
+	queue(core, A, 1, 0);
+	queue(core, B, 2, 0);
+	for (int ms = 1000; ms <= 3000; ms += 1000) {
+		KUNIT_EXPECT_EQ(test, total(core, A, MS(ms)), MS(ms));
+		KUNIT_EXPECT_EQ(test, total(core, B, MS(ms)), 0);
+	}
+}
+
+static void read_that_overtakes_a_completion_stands(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+
+	queue(core, A, 1, 0);
+	queue(core, B, 2, 0);
+	KUNIT_EXPECT_EQ(test, total(core, A, MS(11)), MS(11));
+	done(core, 1, MS(10));
+
+	KUNIT_EXPECT_EQ(test, total(core, A, MS(20)), MS(11));
+	KUNIT_EXPECT_EQ(test, total(core, B, MS(20)), MS(9));
+}
+
+static void recovery_charges_only_the_guilty_job(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+
+	queue(core, A, 1, 0);
+	queue(core, B, 2, 0);
+	etnaviv_ledger_drop_jobs(&core->ledger, MS(1000));
+
+	/* The same job comes back with a new fence. */
+	etnaviv_ledger_job_queued(&core->ledger, &core->jobs[2], 3, MS(1002));
+	done(core, 3, MS(1012));
+
+	KUNIT_EXPECT_EQ(test, total(core, A, MS(2000)), MS(1000));
+	KUNIT_EXPECT_EQ(test, total(core, B, MS(2000)), MS(10));
+}
+
+static void job_keeps_its_account_after_close(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+	struct etnaviv_account *account = etnaviv_account_get(core->accounts[A]);
+
+	queue(core, A, 1, 0);
+	kunit_release_action(test, put_account, account);
+	done(core, 1, MS(10));
+
+	KUNIT_EXPECT_EQ(test, kref_read(&account->refcount), 1);
+	KUNIT_EXPECT_EQ(test, account->ns, MS(10));
+	etnaviv_account_put(account);
+}
+
+static void busy_percent_covers_one_second(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+	const ktime_t day = MS(86400000);
+
+	KUNIT_EXPECT_EQ(test, percent(core, 0), 0);
+	queue(core, A, 1, 0);
+	KUNIT_EXPECT_EQ(test, percent(core, MS(250) - 1), 25);
+	KUNIT_EXPECT_EQ(test, percent(core, day), 100);
+	done(core, 1, day);
+	KUNIT_EXPECT_EQ(test, percent(core, day + MS(300) - 1), 70);
+	KUNIT_EXPECT_EQ(test, percent(core, day + MS(1000)), 0);
+	KUNIT_EXPECT_EQ(test, percent(core, 2 * day), 0);
+}
+
+static void busy_percent_is_right_at_any_frame_rate(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+	ktime_t now = 0;
+	u32 seqno = 0;
+
+	for (u32 hz = 20; hz <= 240; hz++) {
+		u32 period = (u32)NSEC_PER_SEC / hz;
+		int duty = hz * 7 % 99 + 1;
+
+		for (u32 frame = 0; frame < 2 * hz; frame++, now += period) {
+			queue(core, A, ++seqno, now);
+			if (frame >= hz)
+				KUNIT_ASSERT_LE_MSG(test, abs(percent(core, now) - duty), 1,
+						    "at %u Hz", hz);
+			done(core, seqno, now + period / 100 * duty);
+		}
+	}
+}
+
+/* Against a core that steps through time a microsecond at a time. */
+static void matches_a_stepped_core(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+	s64 expected[NR_CLIENTS] = {};
+	u32 queued = 0, completed = 0;
+	struct rnd_state rnd;
+	int owner[4];
+
+	prandom_seed_state(&rnd, 3);
+
+	for (ktime_t now = 0; now < MS(200); now += NSEC_PER_USEC) {
+		u32 event = prandom_u32_state(&rnd) % 50;
+		int client = prandom_u32_state(&rnd) % NR_CLIENTS;
+
+		if (event == 0 && queued - completed < ARRAY_SIZE(owner)) {
+			owner[queued % ARRAY_SIZE(owner)] = client;
+			queue(core, client, ++queued, now);
+		} else if (event == 1 && queued != completed) {
+			done(core, ++completed, now);
+		} else if (event == 2) {
+			KUNIT_ASSERT_EQ(test, total(core, client, now), expected[client]);
+		}
+
+		if (queued != completed)
+			expected[owner[completed % ARRAY_SIZE(owner)]] += NSEC_PER_USEC;
+	}
+}
+
+static void all_state_fits_in_a_kibibyte(struct kunit *test)
+{
+	if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC))
+		kunit_skip(test, "lockdep inflates the locks");
+
+	KUNIT_EXPECT_LE(test, sizeof(struct etnaviv_sampler) + sizeof(struct etnaviv_ledger),
+			SZ_1K);
+}
+
+static struct kunit_case etnaviv_accounting_cases[] = {
+	KUNIT_CASE(waiting_in_the_ring_is_free),
+	KUNIT_CASE(events_may_come_out_of_order),
+	KUNIT_CASE(running_job_is_included),
+	KUNIT_CASE(read_that_overtakes_a_completion_stands),
+	KUNIT_CASE(recovery_charges_only_the_guilty_job),
+	KUNIT_CASE(job_keeps_its_account_after_close),
+	KUNIT_CASE(busy_percent_covers_one_second),
+	KUNIT_CASE(busy_percent_is_right_at_any_frame_rate),
+	KUNIT_CASE(matches_a_stepped_core),
+	KUNIT_CASE(all_state_fits_in_a_kibibyte),
+	{}
+};
+
+static struct kunit_suite etnaviv_accounting_suite = {
+	.name = "drm_etnaviv_accounting",
+	.init = mock_core_init,
+	.test_cases = etnaviv_accounting_cases,
+};
+
+kunit_test_suite(etnaviv_accounting_suite);

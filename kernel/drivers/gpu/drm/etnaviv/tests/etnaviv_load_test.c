@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <kunit/test.h>
+#include <linux/math64.h>
+#include <linux/prandom.h>
+
+#include "../etnaviv_load.h"
+#include "../state_hi.xml.h"
+
+#define MS(n)		((s64)(n) * NSEC_PER_MSEC)
+#define ALL_UNITS	((u32)~VIVS_HI_IDLE_STATE_AXI_LP)
+#define PE		2
+#define SH		3
+
+/* Plays the timer: samples each instant up to @end, with the units in @busy at work. */
+static void sample_until(struct etnaviv_load *load, u32 busy, ktime_t end)
+{
+	while (load->due <= end)
+		etnaviv_load_sample(load, ~busy, ALL_UNITS, load->due);
+}
+
+static void run_job(struct etnaviv_load *load, u32 busy, ktime_t start, ktime_t end)
+{
+	etnaviv_load_start(load, start);
+	sample_until(load, busy, end);
+	etnaviv_load_stop(load, end);
+}
+
+static int load_init(struct kunit *test)
+{
+	test->priv = kunit_kmalloc(test, sizeof(struct etnaviv_load), GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, test->priv);
+	etnaviv_load_init(test->priv, 1, 0);
+
+	return 0;
+}
+
+static void each_unit_has_its_own_load(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	for (unsigned int busy = 0; busy < ETNAVIV_NR_UNITS; busy++) {
+		etnaviv_load_init(load, busy, 0);
+		run_job(load, BIT(busy), 0, MS(400));
+
+		for (unsigned int unit = 0; unit < ETNAVIV_NR_UNITS; unit++) {
+			KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, unit, MS(500)),
+					unit == busy ? 40 : 0);
+			KUNIT_EXPECT_EQ(test, load->busy_samples[unit], unit == busy ? 40 : 0);
+		}
+	}
+}
+
+static void falls_linearly_without_a_timer(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	run_job(load, BIT(PE), 0, MS(2000));
+	for (int slot = 0; slot < 100; slot++)
+		KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, PE, MS(2000 + 10 * slot)),
+				99 - slot);
+
+	/* 2^32 slots later. */
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, PE, MS(2000) + (MS(10) << 32)), 0);
+}
+
+static void idle_time_ages_the_window(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	run_job(load, BIT(PE), 0, MS(1000));
+	run_job(load, BIT(SH), MS(1500), MS(1700));
+
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, PE, MS(1700) - 1), 30);
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, SH, MS(1700) - 1), 20);
+	KUNIT_EXPECT_EQ(test, load->samples, 170);
+}
+
+static void late_timer_keeps_the_window_a_second_long(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	etnaviv_load_start(load, 0);
+	sample_until(load, BIT(PE), MS(1000));
+	etnaviv_load_sample(load, ~VIVS_HI_IDLE_STATE_SH, ALL_UNITS, MS(1300));
+
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, PE, MS(1300)), 70);
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, SH, MS(1300)), 30);
+	KUNIT_EXPECT_EQ(test, load->busy_samples[SH], 30);
+	KUNIT_EXPECT_GT(test, load->due, MS(1300));
+}
+
+static void overdue_samples_are_not_idle(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	etnaviv_load_start(load, 0);
+	sample_until(load, BIT(PE), MS(1000));
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, PE, MS(1050)), 100);
+
+	etnaviv_load_stop(load, MS(1050));
+	KUNIT_EXPECT_EQ(test, load->busy_samples[PE], 105);
+}
+
+static void early_timer_fills_no_slot(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+	ktime_t due = load->due;
+
+	etnaviv_load_start(load, 0);
+	etnaviv_load_sample(load, 0, ALL_UNITS, due - 1);
+
+	KUNIT_EXPECT_EQ(test, load->samples, 0);
+	KUNIT_EXPECT_EQ(test, load->due, due);
+}
+
+/* The GC300 and GC600 have eight units, and the other bits read 0. */
+static void absent_units_are_never_busy(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	etnaviv_load_start(load, 0);
+	etnaviv_load_sample(load, 0, 0xff, MS(1000));
+
+	for (unsigned int unit = 0; unit < ETNAVIV_NR_UNITS; unit++)
+		KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, unit, MS(1000)),
+				unit < 8 ? 100 : 0);
+}
+
+static void bits_above_the_units_are_ignored(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+
+	etnaviv_load_sample(load, 0, U32_MAX, 0);
+	KUNIT_EXPECT_EQ(test, load->last_busy, 0x7ffff);
+}
+
+static void instants_do_not_depend_on_jobs(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv, *steady;
+	struct rnd_state rnd;
+	ktime_t now = 0;
+
+	steady = kunit_kmalloc(test, sizeof(*steady), GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, steady);
+	etnaviv_load_init(steady, load->seed, 0);
+	etnaviv_load_start(steady, 0);
+	prandom_seed_state(&rnd, 2);
+
+	for (int i = 0; i < 2000; i++) {
+		ktime_t start = now + prandom_u32_state(&rnd) % (30 * NSEC_PER_MSEC);
+
+		now = start + prandom_u32_state(&rnd) % (15 * NSEC_PER_MSEC);
+		run_job(load, BIT(PE), start, now);
+		sample_until(steady, BIT(PE), now);
+
+		KUNIT_ASSERT_EQ(test, load->due, steady->due);
+		KUNIT_ASSERT_EQ(test, div_u64(load->due, MS(10)), load->samples);
+	}
+}
+
+static void counters_wrap(struct kunit *test)
+{
+	struct etnaviv_load *load = test->priv;
+	ktime_t now = MS(10) * (U32_MAX - 9);
+
+	etnaviv_load_start(load, 0);
+	etnaviv_load_sample(load, ~VIVS_HI_IDLE_STATE_PE, ALL_UNITS, now);
+	KUNIT_EXPECT_EQ(test, load->samples, U32_MAX - 9);
+
+	sample_until(load, BIT(PE), now + MS(300));
+	KUNIT_EXPECT_EQ(test, load->samples, 20);
+	KUNIT_EXPECT_EQ(test, load->busy_samples[PE], 20);
+	KUNIT_EXPECT_EQ(test, etnaviv_load_percent(load, PE, now + MS(300)), 100);
+}
+
+static const struct duty_case {
+	const char *desc;
+	int percent;
+	unsigned int max_rms_tenths;
+} duties[] = {
+	{ "10%", 10, 50 },
+	{ "30%", 30, 50 },
+	/*
+	 * 100 samples of an even chance have a standard deviation of exactly
+	 * 5 points, and an estimate of it from one run scatters around that.
+	 */
+	{ "50%", 50, 55 },
+	{ "70%", 70, 50 },
+	{ "90%", 90, 50 },
+};
+
+KUNIT_ARRAY_PARAM_DESC(duty, duties, desc);
+
+/* Any whole second holds whole frames, so the true load is the duty. */
+static void no_frame_rate_aliases(struct kunit *test)
+{
+	const struct duty_case *duty = test->param_value;
+	const unsigned int seconds = 1000;
+	struct etnaviv_load *load = test->priv;
+	struct rnd_state rnd;
+
+	prandom_seed_state(&rnd, duty->percent);
+
+	for (unsigned int hz = 20; hz <= 240; hz++) {
+		u32 period = (u32)NSEC_PER_SEC / hz;
+		u32 squares = 0;
+
+		etnaviv_load_init(load, prandom_u32_state(&rnd), 0);
+
+		for (unsigned int second = 0; second < seconds; second++) {
+			ktime_t now = MS(2000) * second + prandom_u32_state(&rnd) % period;
+			int error;
+
+			for (unsigned int frame = 0; frame < hz; frame++, now += period)
+				run_job(load, BIT(PE), now, now + period / 100 * duty->percent);
+
+			etnaviv_load_start(load, now);
+			error = (int)etnaviv_load_percent(load, PE, now) - duty->percent;
+			etnaviv_load_stop(load, now);
+			squares += error * error;
+		}
+
+		KUNIT_EXPECT_LE_MSG(test, squares * 100 / seconds,
+				    duty->max_rms_tenths * duty->max_rms_tenths, "at %u Hz", hz);
+	}
+}
+
+static struct kunit_case etnaviv_load_cases[] = {
+	KUNIT_CASE(each_unit_has_its_own_load),
+	KUNIT_CASE(falls_linearly_without_a_timer),
+	KUNIT_CASE(idle_time_ages_the_window),
+	KUNIT_CASE(late_timer_keeps_the_window_a_second_long),
+	KUNIT_CASE(overdue_samples_are_not_idle),
+	KUNIT_CASE(early_timer_fills_no_slot),
+	KUNIT_CASE(absent_units_are_never_busy),
+	KUNIT_CASE(bits_above_the_units_are_ignored),
+	KUNIT_CASE(instants_do_not_depend_on_jobs),
+	KUNIT_CASE(counters_wrap),
+	KUNIT_CASE_PARAM_ATTR(no_frame_rate_aliases, duty_gen_params,
+			      { .speed = KUNIT_SPEED_SLOW }),
+	{}
+};
+
+static struct kunit_suite etnaviv_load_suite = {
+	.name = "drm_etnaviv_load",
+	.init = load_init,
+	.test_cases = etnaviv_load_cases,
+};
+
+kunit_test_suite(etnaviv_load_suite);

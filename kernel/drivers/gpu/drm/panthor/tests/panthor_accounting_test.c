@@ -1,0 +1,422 @@
+// SPDX-License-Identifier: GPL-2.0 or MIT
+
+#include <kunit/test.h>
+#include <linux/math64.h>
+#include <linux/prandom.h>
+
+#include "../panthor_accounting.h"
+#include "../panthor_profiling.h"
+
+#define MS(n)		((s64)(n) * NSEC_PER_MSEC)
+#define TIMER_RATE	24000000
+/* One cycle a nanosecond, so that cycles can be compared with times. */
+#define GPU_RATE	1000000000
+
+struct mock_job {
+	struct panthor_account_job base;
+	struct panthor_job_profiling_data slot;
+	struct panthor_account_group *group;
+};
+
+struct mock_client {
+	struct panthor_account *account;
+	struct panthor_account_group groups[2];
+	struct mock_job jobs[96];
+	u32 timer_rate;
+};
+
+KUNIT_DEFINE_ACTION_WRAPPER(put_account, panthor_account_put, struct panthor_account *);
+
+static struct mock_client *mock_client(struct kunit *test, u32 timer_rate)
+{
+	struct mock_client *client = kunit_kzalloc(test, sizeof(*client), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, client);
+	client->timer_rate = timer_rate;
+	client->account = panthor_account_create(timer_rate, GPU_RATE);
+	KUNIT_ASSERT_NOT_NULL(test, client->account);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_account, client->account), 0);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(client->groups); i++) {
+		client->groups[i].account = client->account;
+		panthor_account_set_resident(&client->groups[i], true, 0);
+	}
+
+	return client;
+}
+
+static void begin(struct mock_client *client, int group, int id, ktime_t now)
+{
+	struct mock_job *job = &client->jobs[id];
+
+	job->group = &client->groups[group];
+	panthor_account_job_begin(job->group, &job->base, &job->slot, now);
+}
+
+/* Plays the GPU, whose counters started well before time 0. */
+static void store(struct mock_client *client, int id, ktime_t from, ktime_t to)
+{
+	struct panthor_job_profiling_data *slot = &client->jobs[id].slot;
+
+	slot->cycles.before = 5000 + from;
+	slot->cycles.after = 5000 + to;
+	slot->time.before = 9000 + mul_u64_u32_div(from, client->timer_rate, NSEC_PER_SEC);
+	slot->time.after = 9000 + mul_u64_u32_div(to, client->timer_rate, NSEC_PER_SEC);
+}
+
+static void end(struct mock_client *client, int id, ktime_t now)
+{
+	struct mock_job *job = &client->jobs[id];
+
+	panthor_account_job_end(job->group, &job->base, &job->slot, now);
+}
+
+static s64 ns(struct mock_client *client, ktime_t now)
+{
+	return panthor_account_read(client->account, now).ns;
+}
+
+static s64 cycles(struct mock_client *client, ktime_t now)
+{
+	return panthor_account_read(client->account, now).cycles;
+}
+
+static void timestamps_take_out_the_cpus_delay(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	store(client, 0, MS(1), MS(5));
+	end(client, 0, MS(20));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(30)), MS(4));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(30)), MS(4));
+}
+
+static void long_times_do_not_overflow(struct kunit *test)
+{
+	static const u32 rates[] = { TIMER_RATE, 1000000000 };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(rates); i++) {
+		struct mock_client *client = mock_client(test, rates[i]);
+
+		begin(client, 0, 0, 0);
+		store(client, 0, 0, MS(769000));
+		end(client, 0, MS(770000));
+		KUNIT_EXPECT_EQ(test, ns(client, MS(770000)), 769000000000);
+	}
+}
+
+static void unknown_timer_rate_leaves_the_cpus_time(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, 0);
+
+	begin(client, 0, 0, 0);
+	store(client, 0, MS(1), MS(5));
+	end(client, 0, MS(6));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(10)), MS(6));
+}
+
+static void unprofiled_jobs_get_the_cpus_time(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+	struct panthor_account_group *group = &client->groups[0];
+
+	for (int i = 0; i < 4; i++)
+		panthor_account_job_begin(group, &client->jobs[i].base, NULL, 0);
+	for (int i = 0; i < 4; i++)
+		panthor_account_job_end(group, &client->jobs[i].base, NULL, MS(10 * (i + 1)));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(50)), MS(40));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(50)), 0);
+}
+
+static void group_keeps_the_account_after_close(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	panthor_account_get(client->account);
+	begin(client, 0, 0, 0);
+	kunit_release_action(test, put_account, client->account);
+	end(client, 0, MS(1000));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(2000)), MS(1000));
+	panthor_account_put(client->account);
+}
+
+static void running_job_is_included(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	for (int ms = 1000; ms <= 3000; ms += 1000)
+		KUNIT_EXPECT_EQ(test, ns(client, MS(ms)), MS(ms));
+}
+
+static void killed_job_is_charged_until_it_left_the_gpu(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	client->jobs[0].slot.time.before = 9000;
+	panthor_account_set_resident(&client->groups[0], false, MS(5000));
+	end(client, 0, MS(5100));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(6000)), MS(5000));
+}
+
+static void overlapping_queues_count_once(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	for (int i = 0; i < 4; i++)
+		begin(client, i % 2, i, 0);
+
+	/* The job that spans the others is seen last. */
+	store(client, 0, MS(200), MS(300));
+	store(client, 1, MS(900), MS(1100));
+	store(client, 2, MS(50), MS(150));
+	store(client, 3, MS(100), MS(1000));
+	for (int i = 0; i < 4; i++)
+		end(client, i, MS(5000));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(5000)), MS(1050));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(5000)), MS(1050));
+}
+
+static void eviction_is_free(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	/* Earlier cycles at a lower rate must leave no room for later excess. */
+	begin(client, 0, 0, 0);
+	store(client, 0, 0, MS(100));
+	client->jobs[0].slot.cycles.after -= MS(50);
+	end(client, 0, MS(100));
+
+	begin(client, 0, 0, MS(100));
+	panthor_account_set_resident(&client->groups[0], false, MS(102));
+	panthor_account_set_resident(&client->groups[0], true, MS(112));
+	store(client, 0, MS(100), MS(114));
+	end(client, 0, MS(114));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(120)), MS(100 + 4));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(120)), MS(50 + 4));
+
+	/* Nor may the eviction leave room for the next job's delay. */
+	begin(client, 0, 0, MS(120));
+	store(client, 0, MS(120), MS(121));
+	end(client, 0, MS(130));
+	KUNIT_EXPECT_EQ(test, ns(client, MS(130)), MS(100 + 4 + 1));
+}
+
+/* Three full 4 KiB ring buffers, which the worker goes through one after the other. */
+static void late_worker_changes_nothing(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	for (int i = 0; i < 96; i++) {
+		begin(client, 0, i, 0);
+		store(client, i, MS(i % 32 * 10), MS(i % 32 * 10 + 4));
+	}
+	for (int i = 0; i < 96; i++)
+		end(client, i, MS(1000));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(1000)), MS(32 * 4));
+}
+
+/* The CPU hears of each job only after the next one was submitted. */
+static void never_idle_client_is_corrected_too(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	for (int i = 0; i < 100; i++) {
+		store(client, i % 2, MS(10 * i), MS(10 * i + 4));
+		begin(client, 0, (i + 1) % 2, MS(10 * i + 10));
+		end(client, i % 2, MS(10 * i + 11));
+	}
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(1001)), MS(100 * 4 + 1));
+}
+
+static void reported_excess_is_made_up_later(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	store(client, 0, 0, MS(4));
+	KUNIT_EXPECT_EQ(test, ns(client, MS(6)), MS(6));
+	end(client, 0, MS(5));
+	KUNIT_EXPECT_EQ(test, ns(client, MS(8)), MS(6));
+
+	begin(client, 0, 0, MS(10));
+	store(client, 0, MS(10), MS(14));
+	end(client, 0, MS(14));
+	KUNIT_EXPECT_EQ(test, ns(client, MS(20)), MS(8));
+}
+
+static void counters_may_restart_while_idle(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	for (int i = 0; i < 2; i++) {
+		begin(client, 0, 0, MS(100 * i));
+		store(client, 0, 0, MS(4));
+		end(client, 0, MS(100 * i + 5));
+	}
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(200)), MS(8));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(200)), MS(8));
+}
+
+static void stale_samples_are_ignored(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	store(client, 0, 0, MS(1));
+	begin(client, 0, 0, 0);
+	end(client, 0, MS(10));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(10)), MS(10));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(10)), 0);
+}
+
+static const struct bad_span {
+	const char *desc;
+	struct panthor_profiling_span span;
+} bad_spans[] = {
+	{ "backwards", { 2000, 1000 } },
+	{ "backwards by a wrap", { U64_MAX, 1000 } },
+	{ "no opening sample", { 0, 1000 } },
+	{ "no closing sample", { 1000, 0 } },
+	{ "longer than the job existed", { 1, U64_MAX } },
+};
+
+KUNIT_ARRAY_PARAM_DESC(bad_span, bad_spans, desc);
+
+static void impossible_samples_are_ignored(struct kunit *test)
+{
+	const struct bad_span *bad = test->param_value;
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	client->jobs[0].slot.time = bad->span;
+	client->jobs[0].slot.cycles = bad->span;
+	end(client, 0, MS(10));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(10)), MS(10));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(10)), 0);
+}
+
+enum queue_state { EMPTY, QUEUED, RUNNING, FINISHED };
+
+/*
+ * Against a GPU that steps through time, with two queues in each of two groups
+ * and a CPU that hears of completions late. On request, the groups are
+ * also evicted and the client writes to its slots.
+ */
+static void run_stepped_gpu(struct kunit *test, bool evict, bool scribble)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+	struct panthor_account_totals last = {}, totals;
+	const ktime_t last_submit = MS(20000);
+	enum queue_state state[4] = {};
+	ktime_t started[4], last_read = 0, now;
+	struct rnd_state rnd;
+	s64 truth = 0;
+
+	prandom_seed_state(&rnd, 4);
+
+	for (now = 0; now < last_submit + MS(2000); now += MS(1)) {
+		u32 random = prandom_u32_state(&rnd), q = random % 4;
+		struct panthor_account_group *group = &client->groups[q / 2];
+		bool busy = false;
+
+		if (state[q] == EMPTY && now < last_submit && random / 4 % 8 == 0) {
+			begin(client, q / 2, q, now);
+			state[q] = QUEUED;
+		} else if (state[q] == QUEUED && group->resident) {
+			started[q] = now;
+			state[q] = RUNNING;
+		} else if (state[q] == RUNNING && group->resident) {
+			store(client, q, started[q], now);
+			state[q] = FINISHED;
+		} else if (state[q] == FINISHED) {
+			if (scribble)
+				((u64 *)&client->jobs[q].slot)[random / 4 % 4] +=
+					(s32)prandom_u32_state(&rnd) >> (random / 16 % 32);
+			end(client, q, now);
+			state[q] = EMPTY;
+		}
+
+		if (evict && prandom_u32_state(&rnd) % 16 == 0)
+			panthor_account_set_resident(group, !group->resident, now);
+
+		if (prandom_u32_state(&rnd) % 64 == 0 && now < last_submit - MS(1000)) {
+			totals = panthor_account_read(client->account, now);
+			KUNIT_ASSERT_GE(test, totals.ns, last.ns);
+			KUNIT_ASSERT_LE(test, totals.ns - last.ns, now - last_read);
+			KUNIT_ASSERT_GE(test, totals.cycles, last.cycles);
+			KUNIT_ASSERT_LE(test, totals.cycles, now);
+			if (!scribble)
+				KUNIT_ASSERT_GE(test, totals.ns, truth);
+			last = totals;
+			last_read = now;
+		}
+
+		for (q = 0; q < 4; q++)
+			busy |= state[q] == RUNNING && client->groups[q / 2].resident;
+		truth += busy ? MS(1) : 0;
+	}
+
+	if (!evict && !scribble) {
+		KUNIT_EXPECT_EQ(test, ns(client, now), truth);
+		KUNIT_EXPECT_EQ(test, cycles(client, now), truth);
+	}
+}
+
+static void matches_a_stepped_gpu(struct kunit *test)
+{
+	run_stepped_gpu(test, false, false);
+}
+
+static void stays_an_upper_bound_under_eviction(struct kunit *test)
+{
+	run_stepped_gpu(test, true, false);
+}
+
+static void stays_within_wall_time_under_scribbling(struct kunit *test)
+{
+	run_stepped_gpu(test, true, true);
+}
+
+static struct kunit_case panthor_accounting_cases[] = {
+	KUNIT_CASE(timestamps_take_out_the_cpus_delay),
+	KUNIT_CASE(long_times_do_not_overflow),
+	KUNIT_CASE(unknown_timer_rate_leaves_the_cpus_time),
+	KUNIT_CASE(unprofiled_jobs_get_the_cpus_time),
+	KUNIT_CASE(group_keeps_the_account_after_close),
+	KUNIT_CASE(running_job_is_included),
+	KUNIT_CASE(killed_job_is_charged_until_it_left_the_gpu),
+	KUNIT_CASE(overlapping_queues_count_once),
+	KUNIT_CASE(eviction_is_free),
+	KUNIT_CASE(late_worker_changes_nothing),
+	KUNIT_CASE(never_idle_client_is_corrected_too),
+	KUNIT_CASE(reported_excess_is_made_up_later),
+	KUNIT_CASE(counters_may_restart_while_idle),
+	KUNIT_CASE(stale_samples_are_ignored),
+	KUNIT_CASE_PARAM(impossible_samples_are_ignored, bad_span_gen_params),
+	KUNIT_CASE(matches_a_stepped_gpu),
+	KUNIT_CASE(stays_an_upper_bound_under_eviction),
+	KUNIT_CASE(stays_within_wall_time_under_scribbling),
+	{}
+};
+
+static struct kunit_suite panthor_accounting_suite = {
+	.name = "drm_panthor_accounting",
+	.test_cases = panthor_accounting_cases,
+};
+
+kunit_test_suite(panthor_accounting_suite);

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Settings and helpers that every script shares. Progress goes to stderr, so
+# that a script's stdout is its result alone.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+say() { printf '==> %s\n' "$*" >&2; }
+die() { printf 'error: %s\n' "$*" >&2; exit 1; }
+
+short_hash() { sha256sum | cut -c1-10; }
+
+# A path as the user typed it: make passes a leading ~ through unexpanded.
+user_path() { realpath -m -- "${1/#\~/$HOME}"; }
+
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+SCRIPTS=$ROOT/scripts
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/gpu-load
+JOBS=${JOBS:-$(nproc)}
+BASE=${BASE:-mainline}
+STOCK=${STOCK:-0}
+LINUX=${LINUX:+$(user_path "$LINUX")}
+
+# A calling make's variables and job server must not reach the kernel's.
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
+
+case $BASE in
+mainline) KERNEL_LINE=7.3 SUITE=trixie-backports QUEUE=patches SERIES=series ;;
+6.12) KERNEL_LINE=6.12 SUITE=bookworm-security QUEUE=patches/6.12 SERIES=patches/6.12/series ;;
+*) die "BASE=$BASE is not known; use BASE=mainline or BASE=6.12" ;;
+esac
+[[ $STOCK == [01] ]] || die "STOCK=$STOCK is not known; use STOCK=1 to leave the series out"
+
+# Kbuild cannot work below a path with a space or a colon in it.
+WORK=$CACHE/work
+[[ $WORK != *[[:space:]:]* ]] || WORK=/var/tmp/gpu-load-$UID
+mkdir -p "$CACHE"
+[[ -O $WORK ]] || mkdir -m 700 "$WORK" || die "$WORK belongs to another user"
+
+# Each checkout of the project has its own trees and builds.
+AREA=$WORK/$(short_hash <<<"$ROOT")/$BASE${LINUX:+-$(short_hash <<<"$LINUX")}
+[[ $STOCK == 0 ]] || AREA+=-stock
+KERNEL=$AREA/linux
+
+export CCACHE_DIR=$CACHE/ccache CCACHE_BASEDIR=$WORK CCACHE_NOHASHDIR=1
+export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
+[[ $PATH == /usr/lib/ccache:* ]] || PATH=/usr/lib/ccache:$PATH
+
+# Sets SCRATCH to a folder that goes away with the script.
+make_scratch() {
+	SCRATCH=$(mktemp -d "$WORK/tmp.XXXXXX")
+	trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# lock PATH: one process at a time may change PATH; held until the script ends.
+lock() {
+	local fd
+
+	mkdir -p "$(dirname "$1")"
+	exec {fd}>"$1.lock"
+	flock -n "$fd" || { say "Waiting for another command that uses $1"; flock "$fd"; }
+}
+
+require_kernel_tree() {
+	[[ -d $1 ]] || die "$1 is not a folder"
+	[[ -f $1/Kbuild && -f $1/MAINTAINERS && -d $1/drivers/gpu/drm ]] ||
+		die "$1 is not a Linux kernel tree: it lacks Kbuild, MAINTAINERS or drivers/gpu/drm"
+}
+
+# The series' patch files in order, relative to patches/.
+series_patches() { sed -E '/^[[:space:]]*(#|$)/d' "$ROOT/$SERIES"; }
+
+# The same, with each topic's cover letter ahead of its patches.
+series_mails() {
+	sed -E 's|^# topic: (.*)|\1/0000-cover-letter.patch|; /^[[:space:]]*(#|$)/d' "$ROOT/$SERIES"
+}
+
+# Changes whenever a patch does, apart from its line numbers and message.
+patch_id() { git patch-id --stable <"$1" | cut -c1-12; }
+
+# Changes whenever the series, a patch or a cover letter does.
+queue_id() {
+	[[ $STOCK == 0 ]] || { echo stock; return; }
+	series_mails | (cd "$ROOT/patches" && xargs -r -d '\n' cat) | short_hash ||
+		die "$SERIES names a file that is not in patches/"
+}
+
+# Records that the work tree's commits and the patch files now agree.
+mark_in_step() {
+	git -C "$KERNEL" update-ref refs/gpu-load/exported HEAD
+	git -C "$KERNEL" config gpu-load.queue "$(queue_id)"
+}
+
+# For commands that are about to replace the work tree's commits.
+refuse_unexported_work() {
+	local git=(git -C "$KERNEL")
+
+	[[ $("${git[@]}" rev-parse HEAD) == $("${git[@]}" rev-parse refs/gpu-load/exported) &&
+	   ! $("${git[@]}" status --porcelain -uno) && ! -d $KERNEL/.git/rebase-merge ]] ||
+		die "the patches or the base changed, and $KERNEL has work that is not exported.
+Keep it on a branch there, run 'git reset --hard refs/gpu-load/exported', and try again."
+}
+
+# logged LOG COMMAND...: runs a long command, and shows its output only if it fails.
+logged() {
+	local log=$1
+
+	shift
+	mkdir -p "$(dirname "$log")"
+	"$@" 2>&1 </dev/null | tee "$log" |
+		awk '/^  CC / && ++n % 200 == 0 { print "    " n " files compiled" >"/dev/stderr" }' &&
+		return
+	tail -n 40 "$log" >&2
+	die "$1 failed; its whole output is in $log"
+}
