@@ -22,6 +22,8 @@ BASE=${BASE:-mainline}
 STOCK=${STOCK:-0}
 LINUX=${LINUX:+$(user_path "$LINUX")}
 
+declare -A CROSS=([arm64]=aarch64-linux-gnu- [arm]=arm-linux-gnueabihf-)
+
 # A calling make's variables and job server must not reach the kernel's.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
 

@@ -61,7 +61,8 @@ write_series() {
 		[[ $slug != fixup-* && $slug != squash-* && $slug != amend-* ]] ||
 			die "$slug is not folded yet; run 'git rebase -i --autosquash base' in $KERNEL"
 		! git diff --quiet "$commit^" "$commit" || die "$slug changes nothing"
-		place "$commit" "$(printf '%04d-%.60s.patch' $((++number)) "$slug")"
+		number=$((number + 1))
+		place "$commit" "$(printf '%04d-%.60s.patch' "$number" "$slug")"
 		[[ ! $twin ]] || echo "# port of ${twin#"$ROOT/patches/"} $(patch_id "$twin")"
 		echo "$file"
 	done

@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: boot.sh BUILD real|virtual [SCRIPT [KERNEL_ARG...]]
+# Boots what build.sh built, and runs SCRIPT or a shell. Fails if the script
+# does, or if the kernel warns.
+. "$(dirname "$0")/lib.sh"
+
+sim=$1 time=$2 script=${3:-}
+shift $(($# < 3 ? $# : 3))
+usr=$("$SCRIPTS/rootfs.sh")
+make_scratch
+root=$SCRATCH/root
+
+mkdir -p "$root"/{dev,etc,proc,root,run,sys,tmp,opt/busybox}
+cp -al "$usr" "$root/usr"
+ln -s usr/{bin,sbin,lib,lib64} "$root/"
+echo root:x:0:0::/root:/bin/sh >"$root/etc/passwd"
+cp -r "$sim"/{bin,modules} "$root/opt/"
+cp "$sim/guest/init" "$root/"
+install -D "$sim/mali_csffw.bin" "$root/lib/firmware/arm/mali/arch10.8/mali_csffw.bin"
+ln -s busybox "$root/usr/bin/sh"
+
+kernel=("$sim/linux" mem=1G rootfstype=hostfs rootflags="$root" rw init=/init
+	dtb="$sim/board.dtb" uml_dir="$SCRATCH" con=null log_buf_len=4M panic=-1 "$@")
+[[ $time == real ]] || kernel+=(time-travel=inf-cpu)
+[[ $STOCK == 0 ]] || kernel+=(gpu_load.stock)
+
+if [[ $script ]]; then
+	cp "$script" "$root/run/script"
+	touch "$root"/run/{stdout,stderr}
+	# In a session of its own, because UML signals its whole process group as it exits.
+	setsid "${kernel[@]}" con0=null,fd:1 </dev/null >"$SCRATCH/console" 2>&1 &
+	guest=$!
+	trap 'kill -KILL -- -$guest 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
+	tail -n+1 -s0.1 -f --pid=$guest "$root/run/stderr" >&2 &
+	tail -n+1 -s0.1 -f --pid=$guest "$root/run/stdout" &
+	wait
+else
+	"${kernel[@]}" con0=fd:0,fd:1 quiet || true
+	cp "$root/run/dmesg" "$SCRATCH/console"
+fi
+
+cp "$SCRATCH/console" "$AREA/console.log"
+if grep -E -m1 -A60 'WARNING:|BUG:|Kernel panic|INFO: (task|rcu|trying)|ODEBUG:' "$SCRATCH/console" >&2; then
+	die "the kernel warned; its whole log is in $AREA/console.log"
+fi
+if [[ ! -s $root/run/status ]]; then
+	tail -n 20 "$SCRATCH/console" >&2
+	die "the guest stopped early; its whole log is in $AREA/console.log"
+fi
+exit "$(<"$root/run/status")"

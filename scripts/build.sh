@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: build.sh FLAVOUR
+# Builds the guest's kernel, models and programs, and prints the folder that
+# holds them. The flavours are listed below.
+. "$(dirname "$0")/lib.sh"
+
+flavour=$1
+case $flavour in
+debug) fragments=(guest debug) ;;
+smp) fragments=(guest debug smp) ;;
+fast) fragments=(guest fast) ;;
+minimal) fragments=(guest minimal) ;;
+*) die "there is no flavour '$flavour'" ;;
+esac
+
+"$SCRIPTS/install-packages.sh" build
+"$SCRIPTS/tree.sh" >/dev/null
+build=$AREA/build-$flavour sim=$AREA/sim-$flavour
+lock "$build"
+
+# Kbuild cannot take a path with a space, so it gets a copy of the sources.
+mkdir -p "$sim"/{bin,uapi}
+rsync -rc --delete --exclude={'*.o','*.ko','*.mod*','.*.cmd','modules.order','Module.symvers'} \
+	"$ROOT"/sim/{client,guest,include,model,tools,Makefile} "$ROOT/tests/system" "$sim/"
+ln -sfn "$KERNEL/include/uapi/drm" "$sim/uapi/drm"
+
+# No line of the drivers knows about the models; see docs/simulators.md.
+kbuild=(make -C "$KERNEL" O="$build" ARCH=um -j"$JOBS"
+	CFLAGS_panthor_drv.o="-DCONFIG_ARM_ARCH_TIMER -I$sim/include"
+	CFLAGS_etnaviv_buffer.o="-include $sim/include/bus_snoop.h")
+
+if [[ -x $build/linux ]]; then
+	say "Updating the $flavour kernel"
+else
+	say "Building the $flavour kernel: about 1,000 files, and up to 8 minutes on two cores"
+fi
+for fragment in "${fragments[@]}"; do cat "$ROOT/kunit-configs/$fragment.config"; done |
+	"$SCRIPTS/configure.sh" "$build" ARCH=um
+logged "$build/build.log" "${kbuild[@]}"
+logged "$build/models.log" "${kbuild[@]}" M="$sim/model" W=1 modules
+"$build/scripts/dtc/dtc" -q -o "$sim/board.dtb" "$sim/model/board.dts"
+logged "$build/programs.log" make -s -C "$sim" -j"$JOBS" KERNEL="$KERNEL"
+
+# Numbered in the order in which they can be loaded.
+rm -rf "$sim/modules"
+mkdir "$sim/modules"
+number=10
+for module in gpu-sched drm_exec drm_gpuvm drm_shmem_helper gpusim etnaviv panthor; do
+	find "$build/drivers/gpu" "$sim/model" -name "$module.ko" \
+		-exec cp {} "$sim/modules/$number-$module.ko" \;
+	number=$((number + 1))
+done
+ln -sf "$build/linux" "$sim/linux"
+echo "$sim"

@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Boots the kernel with the simulated GPUs, and gives a shell or runs RUN.
+. "$(dirname "$0")/lib.sh"
+
+time=${TIME:-real} script=${RUN:+$(user_path "$RUN")}
+[[ $time == real || $time == virtual ]] || die "TIME=$time is not known; use TIME=virtual or TIME=real"
+[[ ! $script || -r $script && ! -d $script ]] || die "RUN=$RUN is not a readable file"
+[[ $script || $time == real ]] || die "a shell needs real time; use TIME=virtual together with RUN="
+
+sim=$("$SCRIPTS/build.sh" debug)
+exec "$SCRIPTS/boot.sh" "$sim" "$time" "$script"

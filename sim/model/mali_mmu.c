@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The Mali's address spaces, which follow the driver's four-level page tables. */
+
+#include "mali.h"
+
+/* Indices of an address space's 32-bit registers. */
+enum { TABLE_LO = 0, TABLE_HI, COMMAND = 6, FAULT_STATUS, FAULT_LO, FAULT_HI };
+
+#define COMMAND_UPDATE		1
+#define TRANSLATION_FAULT_3	0xc3
+
+#define PTE_VALID		BIT(0)
+#define PTE_TABLE		BIT(1)
+#define PTE_ADDRESS		GENMASK_ULL(47, 12)
+
+u32 mali_mmu_read(u32 offset)
+{
+	return mali.spaces[offset / 0x40].regs[offset % 0x40 / 4];
+}
+
+void mali_mmu_write(u32 offset, u32 value)
+{
+	u32 space = offset / 0x40, reg = offset % 0x40 / 4;
+	u32 *regs = mali.spaces[space].regs;
+
+	regs[reg] = value;
+	if (reg == COMMAND && value == COMMAND_UPDATE)
+		mali.spaces[space].page_table = (u64)regs[TABLE_HI] << 32 | regs[TABLE_LO];
+}
+
+/* The result is good up to the end of the 4 KiB page, or NULL if it is not mapped. */
+void *mali_translate(unsigned int space, u64 address)
+{
+	u64 base = mali.spaces[space].page_table & PTE_ADDRESS;
+
+	for (unsigned int shift = 39; base; shift -= 9) {
+		const u64 *table = gpusim_ram(base);
+		u64 entry = table ? READ_ONCE(table[(address >> shift) % 512]) : 0;
+
+		if (!(entry & PTE_VALID))
+			break;
+
+		base = entry & PTE_ADDRESS;
+		if (shift == 12 || !(entry & PTE_TABLE))
+			return gpusim_ram(base + address % BIT_ULL(shift));
+	}
+
+	return NULL;
+}
+
+void mali_mmu_fault(unsigned int space, u64 address)
+{
+	u32 *regs = mali.spaces[space].regs;
+
+	regs[FAULT_STATUS] = TRANSLATION_FAULT_3;
+	regs[FAULT_LO] = lower_32_bits(address);
+	regs[FAULT_HI] = upper_32_bits(address);
+	mali_raise(MALI_IRQ_MMU, BIT(space));
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The registers of a Mali-G610. Those not named here read 0. */
+
+#include "mali.h"
+
+/* The driver's own names for these differ between its versions. */
+enum {
+	GPU_ID = 0x0,
+	L2_FEATURES = 0x4,
+	MMU_FEATURES = 0x14,
+	AS_PRESENT = 0x18,
+	GPU_IRQ = 0x20,
+	GPU_COMMAND = 0x30,
+	SHADER_PRESENT = 0x100,
+	TILER_PRESENT = 0x110,
+	L2_PRESENT = 0x120,
+	L2_READY = 0x160,
+	L2_POWER_ON = 0x1a0,
+	L2_POWER_OFF = 0x1e0,
+	COHERENCY_FEATURES = 0x300,
+	MCU_CONTROL = 0x700,
+	MCU_STATUS = 0x704,
+	JOB_IRQ = 0x1000,
+	MMU_IRQ = 0x2000,
+	SPACES = 0x2400,
+	SPACES_END = SPACES + MALI_ADDRESS_SPACES * 0x40,
+	DOORBELLS = 0x80000,
+	DOORBELL_STRIDE = 0x10000,
+};
+
+enum { IRQ_RAW = 0x0, IRQ_CLEAR = 0x4, IRQ_MASK = 0x8, IRQ_STATUS = 0xc };
+enum { COMMAND_RESET = 1, COMMAND_FLUSH_CACHES = 4 };
+
+#define RESET_COMPLETED	BIT(8)
+#define FLUSH_COMPLETED	BIT(17)
+
+static int irq_block(u32 reg)
+{
+	switch (reg & ~0xf) {
+	case JOB_IRQ:
+		return MALI_IRQ_JOB;
+	case MMU_IRQ:
+		return MALI_IRQ_MMU;
+	case GPU_IRQ:
+		return MALI_IRQ_GPU;
+	default:
+		return -1;
+	}
+}
+
+static bool mali_irq_pending(struct gpusim_device *device, unsigned int line)
+{
+	return mali.irqs[line].raw & mali.irqs[line].mask;
+}
+
+void mali_raise(enum mali_irq_line line, u32 bits)
+{
+	mali.irqs[line].raw |= bits;
+	gpusim_raise_irq(&mali.device, line);
+}
+
+static u32 mali_read(struct gpusim_device *device, u32 reg)
+{
+	int line = irq_block(reg);
+
+	if (line >= 0) {
+		return (reg % 0x10 == IRQ_MASK ? ~0 : mali.irqs[line].raw) &
+		       (reg % 0x10 == IRQ_RAW ? ~0 : mali.irqs[line].mask);
+	}
+
+	switch (reg) {
+	case GPU_ID:
+		return 0xa8670005;
+	case L2_FEATURES:
+		return 6; /* 64-byte lines */
+	case MMU_FEATURES:
+		return 40 << 8 | 48; /* physical and virtual address bits */
+	case AS_PRESENT:
+		return GENMASK(MALI_ADDRESS_SPACES - 1, 0);
+	case SHADER_PRESENT:
+		return 0x50005;
+	case TILER_PRESENT:
+	case L2_PRESENT:
+		return 1;
+	case COHERENCY_FEATURES:
+		return BIT(0); /* ACE-Lite, as all DMA is coherent under UML */
+	case L2_READY:
+		return mali.l2_on;
+	case MCU_STATUS:
+		return mali.mcu;
+	case SPACES ... SPACES_END - 1:
+		return mali_mmu_read(reg - SPACES);
+	default:
+		return 0;
+	}
+}
+
+static void run_command(u8 command)
+{
+	if (command == COMMAND_RESET) {
+		mali_firmware_stop();
+		memset(mali.spaces, 0, sizeof(mali.spaces));
+		mali.l2_on = false;
+		mali.device.counts.resets++;
+		mali_raise(MALI_IRQ_GPU, RESET_COMPLETED);
+	} else if (!WARN(command != COMMAND_FLUSH_CACHES, "gpusim: Mali command %u\n", command)) {
+		mali_raise(MALI_IRQ_GPU, FLUSH_COMPLETED);
+	}
+}
+
+static void mali_write(struct gpusim_device *device, u32 reg, u32 value)
+{
+	int line = irq_block(reg);
+
+	if (line >= 0) {
+		if (reg % 0x10 == IRQ_CLEAR)
+			mali.irqs[line].raw &= ~value;
+		else if (reg % 0x10 == IRQ_MASK)
+			mali.irqs[line].mask = value;
+		gpusim_raise_irq(device, line);
+		return;
+	}
+
+	switch (reg) {
+	case GPU_COMMAND:
+		run_command(value);
+		break;
+	case L2_POWER_ON:
+	case L2_POWER_OFF:
+		if (value)
+			mali.l2_on = reg == L2_POWER_ON;
+		break;
+	case MCU_CONTROL:
+		if (value)
+			mali_firmware_boot();
+		else
+			mali_firmware_stop();
+		break;
+	case SPACES ... SPACES_END - 1:
+		mali_mmu_write(reg - SPACES, value);
+		break;
+	case DOORBELLS ... DOORBELLS + MALI_MAX_GROUPS * DOORBELL_STRIDE:
+		mali_firmware_doorbell((reg - DOORBELLS) / DOORBELL_STRIDE);
+		break;
+	}
+}
+
+const struct gpusim_device_ops mali_ops = {
+	.name = "mali",
+	.of_path = "/mali",
+	.irq_names = { [MALI_IRQ_JOB] = "job", [MALI_IRQ_MMU] = "mmu", [MALI_IRQ_GPU] = "gpu" },
+	.read = mali_read,
+	.write = mali_write,
+	.irq_pending = mali_irq_pending,
+	.step = mali_firmware_step,
+};

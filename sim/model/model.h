@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the two models share. */
+
+#ifndef GPUSIM_MODEL_H
+#define GPUSIM_MODEL_H
+
+#include <linux/cleanup.h>
+#include <linux/clk-provider.h>
+#include <linux/hrtimer.h>
+#include <linux/platform_device.h>
+#include <linux/spinlock.h>
+
+#include "gpusim.h"
+
+/* Protects the state of all models and the record. */
+extern raw_spinlock_t gpusim_lock;
+
+/* Settings, in debugfs under the same names. */
+extern u32 gpusim_pickup_ns, gpusim_irq_delay_ns;
+extern bool gpusim_drop_samples;
+
+/* Adds up how far a counter moves while at least one user is at work. */
+struct gpusim_meter {
+	unsigned int users;
+	u64 since, total;
+};
+
+void gpusim_meter_switch(struct gpusim_meter *meter, bool on, u64 counter);
+
+struct gpusim_client {
+	struct gpusim_meter ns[GPUSIM_DEVICES], cycles;
+};
+
+extern struct gpusim_client gpusim_clients[GPUSIM_TAGS];
+extern struct gpusim_ring_record gpusim_last_ring;
+extern const struct file_operations gpusim_record_fops;
+
+#define GPUSIM_MAX_IRQS	3
+
+struct gpusim_irq {
+	struct gpusim_device *device;
+	struct hrtimer timer;
+};
+
+struct gpusim_device_ops {
+	const char *name;
+	const char *of_path;
+	const char *irq_names[GPUSIM_MAX_IRQS];
+	u32 (*read)(struct gpusim_device *device, u32 reg);
+	void (*write)(struct gpusim_device *device, u32 reg, u32 value);
+	bool (*irq_pending)(struct gpusim_device *device, unsigned int line);
+	/* Called at the time given to gpusim_wake_at(). */
+	void (*step)(struct gpusim_device *device, ktime_t now);
+};
+
+/* A block of registers with a clock, interrupt lines and a timer to run on. */
+struct gpusim_device {
+	const struct gpusim_device_ops *ops;
+	unsigned int index;
+	struct platform_device *pdev;
+	struct hrtimer timer;
+	struct gpusim_irq irqs[GPUSIM_MAX_IRQS];
+
+	struct clk_hw clock;
+	struct clk_lookup *clock_lookup;
+	bool clock_on;
+	unsigned long rate;
+	/* The clock had made this many cycles at that time. */
+	u64 cycles;
+	ktime_t cycles_time;
+
+	struct gpusim_meter busy, units[GPUSIM_UNITS];
+	struct gpusim_device_record counts;
+};
+
+extern struct gpusim_device *gpusim_devices[GPUSIM_DEVICES];
+
+int gpusim_parts_init(void);
+int gpusim_device_add(struct gpusim_device *device, const struct gpusim_device_ops *ops,
+		      unsigned int index, unsigned long rate);
+void gpusim_device_remove(struct gpusim_device *device);
+void gpusim_wake_at(struct gpusim_device *device, ktime_t time);
+void gpusim_raise_irq(struct gpusim_device *device, unsigned int line);
+u64 gpusim_cycles(const struct gpusim_device *device, ktime_t now);
+void *gpusim_ram(u64 address);
+void gpusim_record_work(struct gpusim_device *device, u32 tag, u32 units, bool on, ktime_t now);
+
+int vivante_init(void);
+int vivante_plug(const char *board);
+int mali_plug(const char *board);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the system tests share. They run in the guest, on virtual time. */
+
+#ifndef SYSTEM_H
+#define SYSTEM_H
+
+#include <fcntl.h>
+#include <signal.h>
+
+#include "kselftest_harness.h"
+#include "client.h"
+
+#define PROFILING	PANTHOR_SYSFS "/profiling"
+#define CNTFRQ		"/sys/module/panthor/parameters/cntfrq"
+#define IRQ_DELAY	GPUSIM_DIR "/irq_delay_ns"
+
+/* Every test starts on a newly plugged default board of its program's DRIVER. */
+FIXTURE(board) {
+	struct client client;
+};
+
+FIXTURE_SETUP(board)
+{
+	write_number(IRQ_DELAY, 2000);
+	write_number(GPUSIM_DIR "/drop_samples", 0);
+	write_number(CNTFRQ, 24000000);
+	model_plug(DRIVER, "default");
+
+	self->client.driver = DRIVER;
+	must(client_open(&self->client));
+}
+
+FIXTURE_TEARDOWN(board)
+{
+	client_close(&self->client);
+	/* The drivers do not survive an unplug before they have cleaned up after a client. */
+	sleep_ns(SECOND);
+}
+
+#define BOARD_TEST(name)	TEST_F_TIMEOUT(board, name, 10000)
+
+static inline void change_board(struct client *client, const char *board)
+{
+	client_close(client);
+	sleep_ns(SECOND);
+	model_plug(client->driver, board);
+	must(client_open(client));
+}
+
+static inline void expect_near(struct __test_metadata *_metadata, int line, const char *what,
+			       double seen, double expected, double tolerance)
+{
+	EXPECT_TRUE(seen >= expected - tolerance && seen <= expected + tolerance)
+		TH_LOG("line %d: %s is %.1f, not within %.1f of %.1f", line, what, seen, tolerance,
+		       expected);
+}
+
+#define EXPECT_NEAR(seen, expected, tolerance) \
+	expect_near(_metadata, __LINE__, #seen, seen, expected, tolerance)
+
+static inline void expect_true_time(struct __test_metadata *_metadata, int line,
+				    const struct client *client, double percent)
+{
+	long long truth = true_ns(client);
+
+	EXPECT_GT(truth, 0);
+	expect_near(_metadata, line, "the time", reported_ns(client), truth, truth * percent / 100);
+}
+
+#define EXPECT_TRUE_TIME(client, percent) expect_true_time(_metadata, __LINE__, client, percent)
+
+/* Reads a client's time again and again: it must neither fall nor outrun the wall clock. */
+static inline void watch_time(struct __test_metadata *_metadata, const struct client *client,
+			      long long interval, long long duration)
+{
+	long long earliest = now_ns(), end = earliest + duration, last = reported_ns(client);
+
+	while (now_ns() < end) {
+		long long before, value;
+
+		sleep_ns(interval);
+		before = now_ns();
+		value = reported_ns(client);
+		ASSERT_GE(value, last);
+		ASSERT_LE(value - last, now_ns() - earliest);
+		last = value;
+		earliest = before;
+	}
+}
+
+/* Runs the workload in a child process. */
+static inline void start_work(struct client *client, struct workload workload)
+{
+	if (!fork()) {
+		client_work(client, workload);
+		_exit(0);
+	}
+}
+
+static inline void finish_work(struct __test_metadata *_metadata)
+{
+	int status;
+
+	while (wait(&status) > 0)
+		EXPECT_EQ(status, 0);
+}
+
+#endif

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The load of each unit in debugfs, and the timer behind it. */
+
+#include <math.h>
+
+#define DRIVER ETNAVIV
+#include "system.h"
+
+enum { FE, DE, PE, SH };
+
+static int load(unsigned int core, const char *key)
+{
+	return reported_load(etnaviv_debugfs("load"), core, key);
+}
+
+static long long samples_during(unsigned int core, long long ns)
+{
+	long long before = model_device(core).idle_register_reads;
+
+	sleep_ns(ns);
+	return model_device(core).idle_register_reads - before;
+}
+
+static bool timer_is_armed(void)
+{
+	return strstr(read_text("/proc/timer_list"), "take_sample");
+}
+
+static bool is_suspended(unsigned int core)
+{
+	struct gpusim_device_record record = model_device(core);
+
+	return record.power_ups == record.power_downs;
+}
+
+BOARD_TEST(file_lists_every_core_and_unit)
+{
+	static const char *const cores[] = { "3d0", "2d1", "npu2" };
+	char expected[2048], *end = expected;
+
+	for (unsigned int core = 0; core < ARRAY_SIZE(cores); core++) {
+		end += sprintf(end, "%s (vivante.%u):\n\tbusy: 0%%\n", cores[core], core);
+		for (unsigned int unit = 0; unit < GPUSIM_UNITS; unit++)
+			end += sprintf(end, "\t%s: 0%%\n", unit_names[unit]);
+	}
+
+	EXPECT_STREQ(expected, etnaviv_debugfs("load"));
+}
+
+BOARD_TEST(each_unit_is_shown_under_its_name)
+{
+	for (unsigned int busy = 0; busy < GPUSIM_UNITS; busy++) {
+		must(client_submit(&self->client, (struct job){ .us = 1200000, .units = 1 << busy }));
+		sleep_ns(1100 * MS);
+
+		for (unsigned int unit = 0; unit < GPUSIM_UNITS; unit++) {
+			const char *name = unit_names[unit];
+			bool always = !strcmp(name, "FE") || !strcmp(name, "MC");
+
+			EXPECT_EQ(load(0, name), unit == busy || always ? 100 : 0)
+				TH_LOG("%s while %s works", name, unit_names[busy]);
+		}
+		must(client_wait(&self->client));
+	}
+}
+
+BOARD_TEST(gpu_file_has_a_load_section_for_each_core)
+{
+	const char *text;
+
+	self->client.core = 2;
+	must(client_submit(&self->client, (struct job){ .us = 2000000 }));
+	sleep_ns(1500 * MS);
+
+	text = etnaviv_debugfs("gpu");
+	for (int core = 0; core < 3; core++) {
+		text = strstr(text + 1, "\tload:\n");
+		ASSERT_NE(text, NULL);
+		EXPECT_EQ(text_value(text, "NN"), core == 2 ? 100 : 0);
+	}
+	must(client_wait(&self->client));
+}
+
+/*
+ * At 15% the standard deviation is at most 3.6 points, which leaves room for the
+ * scatter of a run this short. KUnit goes through every rate and duty.
+ */
+BOARD_TEST(frame_rates_do_not_alias)
+{
+	static const double rates[] = { 20, 50, 100, 176.5, 240 };
+	const int seconds = 50;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(rates); i++) {
+		unsigned int period = 1e6 / rates[i];
+		long long start = now_ns(), truth[4];
+		double squares = 0, rms;
+
+		start_work(&self->client, (struct workload){
+			.job.us = period * 15 / 100,
+			.period_us = period,
+			.duration_ns = (seconds + 1) * SECOND,
+		});
+
+		for (int quarter = 0; quarter < 4 * (seconds + 1); quarter++) {
+			long long busy;
+
+			sleep_until(start + quarter * SECOND / 4);
+			busy = model_device(0).unit_ns[PE];
+			if (quarter >= 4)
+				squares += pow(load(0, "PE") - (busy - truth[quarter % 4]) / 1e7, 2);
+			truth[quarter % 4] = busy;
+		}
+		finish_work(_metadata);
+
+		rms = sqrt(squares / (4 * seconds));
+		TH_LOG("%.1f Hz: RMS error %.2f points", rates[i], rms);
+		EXPECT_TRUE(rms <= 5);
+	}
+}
+
+BOARD_TEST(awake_without_a_job_is_idle_and_has_no_timer)
+{
+	must(write_text("/sys/devices/platform/vivante.0/power/control", "on"));
+	must(client_submit(&self->client, (struct job){ .us = 100000 }));
+	sleep_ns(50 * MS);
+	EXPECT_TRUE(timer_is_armed());
+	must(client_wait(&self->client));
+
+	EXPECT_FALSE(timer_is_armed());
+	EXPECT_EQ(samples_during(0, 2 * SECOND), 0);
+	EXPECT_FALSE(is_suspended(0));
+	for (unsigned int unit = 0; unit < GPUSIM_UNITS; unit++)
+		EXPECT_EQ(load(0, unit_names[unit]), 0);
+}
+
+BOARD_TEST(busy_core_wakes_the_timer_100_times_a_second)
+{
+	start_work(&self->client, (struct workload){
+		.job.us = 999, .period_us = 1000, .duration_ns = 3 * SECOND,
+	});
+	sleep_ns(500 * MS);
+	EXPECT_NEAR(samples_during(0, 2 * SECOND), 200, 1);
+	finish_work(_metadata);
+}
+
+BOARD_TEST(load_falls_linearly_through_suspend)
+{
+	long long end;
+
+	client_run(&self->client, (struct job){ .us = 2000000 });
+	end = now_ns();
+	for (int tenth = 1; tenth < 10; tenth++) {
+		sleep_until(end + tenth * 100 * MS);
+		EXPECT_NEAR(load(0, "PE"), 100 - 10 * tenth, 1);
+		EXPECT_NEAR(load(0, "busy"), 100 - 10 * tenth, 1);
+	}
+
+	sleep_until(end + SECOND);
+	EXPECT_TRUE(is_suspended(0));
+	EXPECT_EQ(load(0, "PE"), 0);
+	EXPECT_EQ(load(0, "busy"), 0);
+}
+
+BOARD_TEST(late_timer_keeps_the_window_a_second_long)
+{
+	must(client_submit(&self->client, (struct job){ .us = 1000000, .units = 1 << PE }));
+	must(client_submit(&self->client, (struct job){ .us = 1000000, .units = 1 << SH }));
+	sleep_ns(1100 * MS);
+	write_number(GPUSIM_DIR "/stall_ms", 300);
+	sleep_ns(100 * MS);
+
+	EXPECT_NEAR(load(0, "PE"), 50, 2);
+	EXPECT_NEAR(load(0, "SH"), 50, 2);
+	must(client_wait(&self->client));
+}
+
+BOARD_TEST(gc600_shows_no_absent_unit)
+{
+	change_board(&self->client, "gc600");
+	must(client_submit(&self->client, (struct job){ .us = 1500000, .units = 1 << PE }));
+	sleep_ns(1200 * MS);
+
+	for (unsigned int unit = 0; unit < GPUSIM_UNITS; unit++)
+		EXPECT_EQ(load(0, unit_names[unit]), unit == FE || unit == PE ? 100 : 0);
+	must(client_wait(&self->client));
+}
+
+/* In the following, the model warns about any access with the clock off. */
+
+BOARD_TEST(autosuspend_after_probe_or_debugfs_leaves_no_timer)
+{
+	for (int round = 0; round < 2; round++) {
+		EXPECT_FALSE(is_suspended(0));
+		EXPECT_FALSE(timer_is_armed());
+		sleep_ns(SECOND);
+		EXPECT_TRUE(is_suspended(0));
+		etnaviv_debugfs("gpu");
+	}
+}
+
+BOARD_TEST(polling_wakes_no_core)
+{
+	long long accesses = 0;
+
+	client_run(&self->client, (struct job){ .us = 10000 });
+	sleep_ns(500 * MS);
+	for (int core = 0; core < 3; core++)
+		accesses -= model_device(core).register_accesses;
+
+	EXPECT_GT(reported_ns(&self->client), 0);
+	EXPECT_EQ(load(0, "busy"), 1);
+	EXPECT_STREQ("1\n", read_text(ETNAVIV_SYSFS "/gpu_busy_percent"));
+
+	for (int core = 0; core < 3; core++) {
+		EXPECT_TRUE(is_suspended(core));
+		accesses += model_device(core).register_accesses;
+	}
+	EXPECT_EQ(accesses, 0);
+}
+
+BOARD_TEST(recovery_stops_the_timer_and_sampling_goes_on)
+{
+	static const enum gpusim_action mishaps[] = { GPUSIM_HANG, GPUSIM_FAULT };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(mishaps); i++) {
+		struct client guilty = { ETNAVIV };
+		long long resets = model_device(0).resets;
+
+		must(client_open(&guilty));
+		client_run(&guilty, (struct job){ mishaps[i], 20000 });
+		client_close(&guilty);
+
+		EXPECT_GT(model_device(0).resets, resets);
+		EXPECT_FALSE(timer_is_armed());
+		sleep_ns(1100 * MS);
+		EXPECT_TRUE(is_suspended(0));
+		EXPECT_EQ(load(0, "FE"), 0);
+
+		client_run(&self->client, (struct job){ .us = 500000 });
+		EXPECT_NEAR(load(0, "PE"), 50, 1);
+	}
+}
+
+BOARD_TEST(core_that_fails_to_init_is_left_out)
+{
+	self->client.core = 2;
+	change_board(&self->client, "dead-core");
+	client_run(&self->client, (struct job){ .us = 500000 });
+
+	EXPECT_EQ(load(0, "FE"), -1);
+	EXPECT_NEAR(load(2, "NN"), 50, 1);
+	EXPECT_EQ(fdinfo_value(self->client.fd, "drm-engine-3d0"), -1);
+	EXPECT_EQ(fdinfo_value(self->client.fd, "drm-engine-2d1"), 0);
+	EXPECT_TRUE_TIME(&self->client, 1);
+	EXPECT_NEAR(atoi(read_text(ETNAVIV_SYSFS "/gpu_busy_percent")), 50, 1);
+	EXPECT_FALSE(timer_is_armed());
+}
+
+/* On the core that is unbound: the driver keeps a stale MMU context for the others. */
+BOARD_TEST(unbind_leaves_no_timer_and_rebind_works)
+{
+	self->client.core = 1;
+	client_run(&self->client, (struct job){ .us = 500000 });
+	client_close(&self->client);
+	sleep_ns(MS);
+
+	must(write_text("/sys/bus/platform/drivers/etnaviv-gpu/unbind", "vivante.1"));
+	EXPECT_FALSE(timer_is_armed());
+	EXPECT_NE(access(ETNAVIV_SYSFS "/gpu_busy_percent", F_OK), 0);
+	EXPECT_EQ(samples_during(1, SECOND), 0);
+
+	must(write_text("/sys/bus/platform/drivers/etnaviv-gpu/bind", "vivante.1"));
+	must(client_open(&self->client));
+	client_run(&self->client, (struct job){ .us = 300000 });
+	EXPECT_NEAR(load(1, "DE"), 30, 1);
+}
+
+BOARD_TEST(unbind_with_a_job_outstanding_leaves_no_timer)
+{
+	must(client_submit(&self->client, (struct job){ GPUSIM_HANG }));
+	sleep_ns(50 * MS);
+	client_close(&self->client);
+	EXPECT_TRUE(timer_is_armed());
+
+	must(write_text("/sys/bus/platform/drivers/etnaviv/unbind", "etnaviv"));
+	EXPECT_FALSE(timer_is_armed());
+	EXPECT_EQ(samples_during(0, SECOND), 0);
+}
+
+TEST_HARNESS_MAIN

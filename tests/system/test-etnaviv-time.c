@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each client's time in fdinfo, and gpu_busy_percent. */
+
+#include <drm/etnaviv_drm.h>
+#include <sched.h>
+
+#define DRIVER ETNAVIV
+#include "system.h"
+
+static int busy_percent(void)
+{
+	return atoi(read_text(device_path(ETNAVIV, "card*",
+					  "/sys/class/drm/%s/device/gpu_busy_percent")));
+}
+
+BOARD_TEST(every_core_has_a_key_from_the_start)
+{
+	EXPECT_NE(strstr(fdinfo_text(self->client.fd),
+			 "drm-engine-3d0:\t0 ns\ndrm-engine-2d1:\t0 ns\ndrm-engine-npu2:\t0 ns\n"),
+		  NULL);
+	EXPECT_NE(strstr(fdinfo_text(self->client.fd), "drm-driver:\tetnaviv\n"), NULL);
+}
+
+BOARD_TEST(memory_keys_follow_the_buffers)
+{
+	struct drm_etnaviv_gem_new new = { .size = 64 * 1024, .flags = ETNA_BO_WC };
+	struct drm_etnaviv_gem_submit_bo bo = { ETNA_SUBMIT_BO_READ };
+	struct drm_etnaviv_gem_submit submit = { .bos = (uintptr_t)&bo, .nr_bos = 1 };
+	int fd = self->client.fd;
+
+	must(drm_ioctl(fd, DRM_IOCTL_ETNAVIV_GEM_NEW, &new));
+	EXPECT_EQ(fdinfo_value(fd, "drm-total-memory"), 64);
+	EXPECT_LE(fdinfo_value(fd, "drm-resident-memory"), 0);
+
+	bo.handle = new.handle;
+	must(etnaviv_submit(&self->client, (struct job){}, &submit));
+	must(client_wait(&self->client));
+	EXPECT_EQ(fdinfo_value(fd, "drm-resident-memory"), 64);
+}
+
+BOARD_TEST(four_jobs_at_once_cost_their_sum)
+{
+	for (int i = 0; i < 4; i++)
+		must(client_submit(&self->client, (struct job){ .us = 10000 }));
+	must(client_wait(&self->client));
+
+	EXPECT_NEAR(reported_ns(&self->client), 40 * MS, 40 * US);
+}
+
+BOARD_TEST(clients_on_all_cores_get_their_own_time)
+{
+	static const unsigned int lengths[] = { 500, 1000, 4000, 16000 }, depths[] = { 1, 4, 12 };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(lengths) * ARRAY_SIZE(depths); i++) {
+		unsigned int us = lengths[i / ARRAY_SIZE(depths)], depth = depths[i % ARRAY_SIZE(depths)];
+		struct client clients[6] = {};
+
+		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
+			clients[c].core = c % 3;
+			must(client_open(&clients[c]));
+			start_work(&clients[c], (struct workload){
+				.job.us = us + c / 3 * us / 2,
+				.period_us = us * depth * (3 + c / 3) + 77 * c,
+				.depth = depth,
+				.duration_ns = 200 * us * US,
+			});
+		}
+		finish_work(_metadata);
+
+		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
+			EXPECT_TRUE_TIME(&clients[c], us < 4000 ? 2 : 1);
+			client_close(&clients[c]);
+		}
+	}
+}
+
+/* Which client a merged interrupt is charged to cannot be known; that none is lost can. */
+BOARD_TEST(merged_interrupts_keep_the_sum_within_wall_time)
+{
+	struct client other = { ETNAVIV };
+	long long start = now_ns(), sum;
+
+	write_number(IRQ_DELAY, 1500 * US);
+	must(client_open(&other));
+	srandom(3);
+	for (int i = 0; i < 1000; i++)
+		must(client_submit(i % 2 ? &other : &self->client,
+				   (struct job){ .us = 100 + random() % 2000 }));
+	must(client_wait(&other));
+	must(client_wait(&self->client));
+
+	sum = reported_ns(&other) + reported_ns(&self->client);
+	EXPECT_LE(sum, now_ns() - start);
+	EXPECT_GE(sum, true_ns(&other) + true_ns(&self->client));
+	client_close(&other);
+}
+
+BOARD_TEST(long_job_shows_while_it_runs)
+{
+	must(client_submit(&self->client, (struct job){ .us = 3000000 }));
+	for (int second = 1; second <= 3; second++) {
+		sleep_ns(SECOND);
+		EXPECT_NEAR(reported_ns(&self->client), second * SECOND, MS);
+	}
+	must(client_wait(&self->client));
+}
+
+BOARD_TEST(reads_that_race_completions_neither_fall_nor_jump)
+{
+	start_work(&self->client, (struct workload){
+		.job.us = 50, .period_us = 250, .depth = 4, .duration_ns = 100 * MS,
+	});
+	watch_time(_metadata, &self->client, 7 * US, 100 * MS);
+	finish_work(_metadata);
+	EXPECT_TRUE_TIME(&self->client, 5);
+}
+
+BOARD_TEST(job_is_complete_once_its_fence_signals)
+{
+	struct sched_param param = { .sched_priority = 1 };
+
+	ASSERT_EQ(sched_setscheduler(0, SCHED_FIFO, &param), 0);
+	for (int i = 0; i < 20; i++) {
+		long long at_once;
+
+		client_run(&self->client, (struct job){ .us = 4000 });
+		at_once = reported_ns(&self->client);
+		EXPECT_GE(at_once, true_ns(&self->client));
+		sleep_ns(MS);
+		EXPECT_EQ(at_once, reported_ns(&self->client));
+	}
+}
+
+/* KASAN is the judge of the first half. */
+BOARD_TEST(close_with_jobs_in_flight)
+{
+	struct client leaver = { ETNAVIV };
+
+	must(client_open(&leaver));
+	for (int i = 0; i < 4; i++)
+		must(client_submit(&leaver, (struct job){ .us = 100000 }));
+	sleep_ns(MS);
+	client_close(&leaver);
+	EXPECT_LT(true_ns(&leaver), 100 * MS);
+
+	client_run(&self->client, (struct job){ .us = 10000 });
+	EXPECT_EQ(true_ns(&leaver) / MS, 400);
+	EXPECT_TRUE_TIME(&self->client, 1);
+}
+
+BOARD_TEST(recovery_charges_the_guilty_job_and_none_twice)
+{
+	static const enum gpusim_action mishaps[] = { GPUSIM_HANG, GPUSIM_FAULT };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(mishaps); i++) {
+		struct client guilty = { ETNAVIV };
+
+		must(client_open(&guilty));
+		must(client_submit(&self->client, (struct job){ .us = 10000 }));
+		sleep_ns(MS);
+		must(client_submit(&guilty, (struct job){ mishaps[i], 50000 }));
+		sleep_ns(MS);
+		must(client_submit(&self->client, (struct job){ .us = 10000 }));
+		must(client_submit(&self->client, (struct job){ .us = 10000 }));
+		must(client_wait(&guilty));
+		must(client_wait(&self->client));
+
+		EXPECT_GE(true_ns(&guilty), mishaps[i] == GPUSIM_HANG ? 500 * MS : 50 * MS);
+		EXPECT_TRUE_TIME(&guilty, 1);
+		EXPECT_NEAR(reported_ns(&self->client), (i + 1) * 30 * MS, 300 * US);
+		client_close(&guilty);
+	}
+}
+
+BOARD_TEST(dup_and_fork_share_a_client_and_open_does_not)
+{
+	struct client copy = self->client, fresh = { ETNAVIV };
+	long long id = fdinfo_value(self->client.fd, "drm-client-id");
+
+	start_work(&self->client, (struct workload){
+		.job.us = 10000, .period_us = 20000, .duration_ns = MS,
+	});
+	finish_work(_metadata);
+	EXPECT_TRUE_TIME(&self->client, 1);
+
+	copy.fd = dup(self->client.fd);
+	EXPECT_EQ(fdinfo_value(copy.fd, "drm-client-id"), id);
+	EXPECT_EQ(reported_ns(&copy), reported_ns(&self->client));
+	close(copy.fd);
+
+	must(client_open(&fresh));
+	EXPECT_NE(fdinfo_value(fresh.fd, "drm-client-id"), id);
+	EXPECT_EQ(reported_ns(&fresh), 0);
+	client_close(&fresh);
+}
+
+BOARD_TEST(npu_job_moves_only_the_npu_key)
+{
+	self->client.core = 2;
+	client_run(&self->client, (struct job){ .us = 10000 });
+
+	EXPECT_NEAR(fdinfo_value(self->client.fd, "drm-engine-npu2"), 10 * MS, 100 * US);
+	EXPECT_EQ(fdinfo_value(self->client.fd, "drm-engine-3d0"), 0);
+	EXPECT_EQ(fdinfo_value(self->client.fd, "drm-engine-2d1"), 0);
+}
+
+BOARD_TEST(busy_percent_is_the_busiest_cores)
+{
+	for (self->client.core = 0; self->client.core < 3; self->client.core++)
+		must(client_submit(&self->client,
+				   (struct job){ .us = self->client.core == 1 ? 600000 : 300000 }));
+	must(client_wait(&self->client));
+
+	EXPECT_NEAR(busy_percent(), 60, 1);
+}
+
+BOARD_TEST(busy_percent_is_right_at_every_frame_rate)
+{
+	for (unsigned int hz = 20; hz <= 240; hz += 5) {
+		unsigned int period = 1000000 / hz;
+		long long start = now_ns(), truth[8];
+
+		start_work(&self->client, (struct workload){
+			.job.us = period * (hz * 7 % 90 + 5) / 100,
+			.period_us = period,
+			.duration_ns = 1200 * MS,
+		});
+
+		for (unsigned int i = 0; i < 2 * ARRAY_SIZE(truth); i++) {
+			unsigned int reading = i % ARRAY_SIZE(truth);
+			long long busy;
+
+			sleep_until(start + i / ARRAY_SIZE(truth) * SECOND + reading * 23 * MS);
+			busy = model_device(0).busy_ns;
+			if (i >= ARRAY_SIZE(truth))
+				EXPECT_NEAR(busy_percent(), (busy - truth[reading]) / 1e7, 2);
+			truth[reading] = busy;
+		}
+		finish_work(_metadata);
+	}
+}
+
+TEST_HARNESS_MAIN

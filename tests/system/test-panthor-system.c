@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/* panthor's profiling interfaces, and its accuracy in ordinary use. */
+
+#include <drm/etnaviv_drm.h>
+#include <drm/panthor_drm.h>
+
+#define DRIVER PANTHOR
+#include "system.h"
+
+#define DEVFREQ	PANTHOR_SYSFS "/devfreq/mali.3"
+
+static long long reported_cycles(const struct client *client)
+{
+	return fdinfo_value(client->fd, "drm-cycles-panthor");
+}
+
+BOARD_TEST(profiling_takes_0_to_3)
+{
+	static const char *const refused[] = { "4", "7", "-1", "x", "1 2", "\n", "0x10", "1.0" };
+	char text[16];
+
+	EXPECT_STREQ("0\n", read_text(PROFILING));
+	for (int mask = 0; mask <= 3; mask++) {
+		sprintf(text, "%d\n", mask);
+		EXPECT_EQ(write_text(PROFILING, text), 0);
+		for (unsigned int i = 0; i < ARRAY_SIZE(refused); i++)
+			EXPECT_EQ(write_text(PROFILING, refused[i]), -EINVAL);
+		EXPECT_STREQ(text, read_text(PROFILING));
+	}
+}
+
+BOARD_TEST(random_writes_get_an_error_or_the_right_mask)
+{
+	static const char letters[] = "000112233489x-+ \n\xff";
+	int mask = 0, accepted = 0;
+
+	srandom(4);
+	for (int i = 0; i < 3000; i++) {
+		char text[32] = "", *end;
+		unsigned long long value;
+		bool valid;
+
+		for (int length = random() % (random() % 8 ? 4 : 30); length >= 0; length--)
+			text[length] = letters[random() % (sizeof(letters) - 1)];
+
+		value = strtoull(text, &end, 0);
+		valid = strchr("+0123456789", text[0]) && end != text && value <= 3 &&
+			(!*end || !strcmp(end, "\n"));
+		ASSERT_EQ(write_text(PROFILING, text) == 0, valid)
+			TH_LOG("wrote '%s'", text);
+
+		mask = valid ? (int)value : mask;
+		accepted += valid;
+		ASSERT_EQ(atoi(read_text(PROFILING)), mask);
+	}
+	EXPECT_GT(accepted, 100);
+}
+
+BOARD_TEST(time_is_always_shown_and_cycles_with_bit_0)
+{
+	for (int mask = 0; mask <= 3; mask++) {
+		write_number(PROFILING, mask);
+		EXPECT_NE(strstr(fdinfo_text(self->client.fd), "drm-engine-panthor:\t0 ns\n"), NULL);
+		EXPECT_EQ(reported_cycles(&self->client), mask & 1 ? 0 : -1);
+	}
+}
+
+BOARD_TEST(frequencies_follow_devfreq)
+{
+	static const long long rates[] = { 300000000, 600000000, 1000000000 };
+
+	write_number(PROFILING, 3);
+	for (unsigned int i = 0; i < ARRAY_SIZE(rates); i++) {
+		long long cycles;
+
+		/* The driver divides by the time since devfreq last asked it. */
+		sleep_ns(MS);
+		write_number(DEVFREQ "/max_freq", rates[i]);
+		sleep_ns(MS);
+		write_number(DEVFREQ "/min_freq", rates[i]);
+		client_run(&self->client, (struct job){ .us = 200000 });
+		cycles = reported_cycles(&self->client);
+		client_run(&self->client, (struct job){ .us = 100000 });
+
+		EXPECT_EQ(fdinfo_value(self->client.fd, "drm-curfreq-panthor"), rates[i]);
+		EXPECT_EQ(fdinfo_value(self->client.fd, "drm-maxfreq-panthor"), 1000000000);
+		EXPECT_NEAR(reported_cycles(&self->client) - cycles, rates[i] / 10, rates[i] / 1000);
+	}
+}
+
+static long long resident_kib(int fd)
+{
+	return fdinfo_value(fd, "drm-resident-memory");
+}
+
+BOARD_TEST(buffer_is_resident_with_pages_or_when_imported)
+{
+	struct drm_panthor_bo_create bo = { .size = 100 * 1024 };
+	struct drm_panthor_vm_bind_op op = { .va = 0x2000000, .size = bo.size };
+	struct drm_panthor_vm_bind bind = { self->client.vm, .ops = DRM_PANTHOR_OBJ_ARRAY(1, &op) };
+	struct drm_etnaviv_gem_new foreign = { .size = 200 * 1024, .flags = ETNA_BO_WC };
+	struct drm_prime_handle prime = {};
+	struct client exporter = { ETNAVIV };
+	int fd = self->client.fd;
+	long long resident = resident_kib(fd), total = fdinfo_value(fd, "drm-total-memory");
+
+	must(drm_ioctl(fd, DRM_IOCTL_PANTHOR_BO_CREATE, &bo));
+	EXPECT_EQ(fdinfo_value(fd, "drm-total-memory"), total + 100);
+	EXPECT_EQ(resident_kib(fd), resident);
+
+	op.bo_handle = bo.handle;
+	must(drm_ioctl(fd, DRM_IOCTL_PANTHOR_VM_BIND, &bind));
+	EXPECT_EQ(resident_kib(fd), resident + 100);
+
+	must(client_open(&exporter));
+	must(drm_ioctl(exporter.fd, DRM_IOCTL_ETNAVIV_GEM_NEW, &foreign));
+	prime.handle = foreign.handle;
+	must(drm_ioctl(exporter.fd, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime));
+	must(drm_ioctl(fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, &prime));
+	EXPECT_EQ(resident_kib(fd), resident + 300);
+	close(prime.fd);
+	client_close(&exporter);
+}
+
+BOARD_TEST(drivers_own_buffers_are_shown)
+{
+	struct drm_panthor_tiler_heap_create heap = {
+		.vm_id = self->client.vm,
+		.initial_chunk_count = 2,
+		.chunk_size = 128 * 1024,
+		.max_chunks = 4,
+	};
+	struct drm_panthor_tiler_heap_destroy destroy = {};
+	/* Two suspend buffers and the sync objects, then a queue's ring, interface and slots. */
+	const long long group = 8 + 4 + 4 + 64 + 8 + 16;
+	int fd = self->client.fd;
+	long long with_heap;
+
+	EXPECT_EQ(fdinfo_value(fd, "panthor-resident-memory"), group);
+	EXPECT_EQ(fdinfo_value(fd, "panthor-active-memory"), 0);
+	client_run(&self->client, (struct job){ .us = 1000 });
+	EXPECT_EQ(fdinfo_value(fd, "panthor-active-memory"), group);
+
+	must(drm_ioctl(fd, DRM_IOCTL_PANTHOR_TILER_HEAP_CREATE, &heap));
+	with_heap = fdinfo_value(fd, "panthor-resident-memory");
+	EXPECT_EQ(with_heap, group + 8 + 256);
+
+	destroy.handle = heap.handle;
+	must(drm_ioctl(fd, DRM_IOCTL_PANTHOR_TILER_HEAP_DESTROY, &destroy));
+	must(panthor_destroy_group(&self->client));
+	EXPECT_EQ(fdinfo_value(fd, "panthor-resident-memory"), 8);
+}
+
+/* "make accuracy" runs this on the stock kernel too. */
+BOARD_TEST(unprofiled_job_has_the_stock_words)
+{
+	static const __u64 expected[16] = {
+		0x025e000000000000, 0x24005e0000000233, 0x015c000001000040, 0x025e000000000010,
+		0x0300000000010000, 0x20005c5e00000000, 0x015c000100000000, 0x015e000000000001,
+		0x0300000000ff0000, 0x33005c5e00000001, 0x2f00000000000000,
+	};
+	struct gpusim_ring_record ring;
+
+	client_run(&self->client, (struct job){ .us = 100 });
+	ring = model_last_ring();
+
+	ASSERT_EQ(ring.count, ARRAY_SIZE(expected));
+	for (unsigned int i = 0; i < ring.count; i++) {
+		EXPECT_EQ(ring.words[i], expected[i])
+			TH_LOG("word %u is %#018llx", i, ring.words[i]);
+	}
+}
+
+BOARD_TEST(jobs_pad_to_16_16_16_and_24_words)
+{
+	for (int mask = 0; mask <= 3; mask++) {
+		write_number(PROFILING, mask);
+		client_run(&self->client, (struct job){ .us = 100 });
+		EXPECT_EQ(model_last_ring().count, mask == 3 ? 24 : 16);
+	}
+}
+
+BOARD_TEST(stream_address_must_fit_in_48_bits)
+{
+	EXPECT_EQ(panthor_submit_stream(&self->client, 0, 1ULL << 63 | 0x1000000, 8), -EINVAL);
+	EXPECT_EQ(panthor_submit_stream(&self->client, 0, 1ULL << 48 | 0x1000000, 8), -EINVAL);
+	must(client_wait(&self->client));
+}
+
+/* The CPU learns of each completion 100 us late, which only timestamps can take out. */
+BOARD_TEST(clients_get_their_own_time_under_every_mask)
+{
+	write_number(IRQ_DELAY, 100 * US);
+	for (int mask = 0; mask <= 3; mask++) {
+		struct client clients[4];
+
+		write_number(PROFILING, mask);
+		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
+			clients[c] = (struct client){ PANTHOR, .queues = 1 + c % 2 * 2 };
+			must(client_open(&clients[c]));
+			start_work(&clients[c], (struct workload){
+				.job.us = 4000 + c / 3 * 7000,
+				.period_us = 20000 + c * 13331,
+				.depth = 1 + c / 2 * 2,
+				.duration_ns = 2 * SECOND,
+			});
+		}
+		watch_time(_metadata, &clients[0], 3300 * US, 2 * SECOND);
+		finish_work(_metadata);
+
+		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
+			long long cycles = model_client(&clients[c]).cycles;
+
+			EXPECT_TRUE_TIME(&clients[c], mask & 2 ? 1 : 5);
+			if (mask & 1)
+				EXPECT_NEAR(reported_cycles(&clients[c]), cycles, cycles / 100);
+			client_close(&clients[c]);
+		}
+	}
+}
+
+BOARD_TEST(changing_the_mask_moves_no_total_backwards)
+{
+	long long cycles = 0;
+
+	start_work(&self->client, (struct workload){
+		.job.us = 4000, .period_us = 15000, .depth = 3, .duration_ns = 2 * SECOND,
+	});
+
+	srandom(5);
+	for (int i = 0; i < 400; i++) {
+		long long before = reported_ns(&self->client);
+		int mask = random() % 4;
+
+		write_number(PROFILING, mask);
+		ASSERT_GE(reported_ns(&self->client), before);
+		watch_time(_metadata, &self->client, 1700 * US, 5 * MS);
+		if (mask & 1) {
+			ASSERT_GE(reported_cycles(&self->client), cycles);
+			cycles = reported_cycles(&self->client);
+		}
+	}
+	finish_work(_metadata);
+	EXPECT_TRUE_TIME(&self->client, 1);
+}
+
+BOARD_TEST(totals_survive_runtime_suspend_and_polling_does_not_resume)
+{
+	write_number(PROFILING, 3);
+	for (int i = 0; i < 5; i++) {
+		struct gpusim_device_record asleep;
+
+		client_run(&self->client, (struct job){ .us = 10000 });
+		sleep_ns(500 * MS);
+		asleep = model_device(GPUSIM_MALI);
+		EXPECT_EQ(asleep.power_ups, asleep.power_downs);
+		EXPECT_TRUE_TIME(&self->client, 1);
+		EXPECT_EQ(model_device(GPUSIM_MALI).register_accesses, asleep.register_accesses);
+	}
+}
+
+BOARD_TEST(faults_and_resets_charge_each_client_its_own_time)
+{
+	static const enum gpusim_action mishaps[] = { GPUSIM_FAULT, GPUSIM_CRASH };
+
+	for (unsigned int i = 0; i < 2 * ARRAY_SIZE(mishaps); i++) {
+		long long resets = model_device(GPUSIM_MALI).resets;
+		struct client guilty = { PANTHOR };
+
+		write_number(PROFILING, i / 2 * 3);
+		must(client_open(&guilty));
+		must(client_submit(&self->client, (struct job){ .us = 100000 }));
+		client_run(&guilty, (struct job){ mishaps[i % 2], 50000 });
+		must(client_wait(&self->client));
+
+		EXPECT_EQ(model_device(GPUSIM_MALI).resets - resets, mishaps[i % 2] == GPUSIM_CRASH);
+		EXPECT_EQ(true_ns(&self->client) / MS, (i + 1) * 100);
+		EXPECT_TRUE_TIME(&guilty, 1);
+		EXPECT_TRUE_TIME(&self->client, 1);
+		client_close(&guilty);
+	}
+}
+
+/* KASAN is the judge of the first half. */
+BOARD_TEST(close_with_jobs_in_flight)
+{
+	struct client leaver = { PANTHOR, .queues = 2 };
+
+	write_number(PROFILING, 3);
+	must(client_open(&leaver));
+	for (unsigned int i = 0; i < 8; i++)
+		must(client_submit(&leaver, (struct job){ .us = 100000, .queue = i % 2 }));
+	sleep_ns(10 * MS);
+	client_close(&leaver);
+
+	client_run(&self->client, (struct job){ .us = 10000 });
+	EXPECT_LT(true_ns(&leaver), 100 * MS);
+	EXPECT_TRUE_TIME(&self->client, 1);
+}
+
+TEST_HARNESS_MAIN
