@@ -5,12 +5,18 @@
 # holds them. The flavours are listed below.
 . "$(dirname "$0")/lib.sh"
 
-flavour=$1
+flavour=$1 instrumented=()
 case $flavour in
 debug) fragments=(guest debug) ;;
 smp) fragments=(guest debug smp) ;;
 fast) fragments=(guest fast) ;;
-minimal) fragments=(guest minimal) ;;
+coverage)
+	fragments=(guest fast coverage)
+	for source in "$ROOT"/kernel/drivers/gpu/drm/*/*.c; do
+		instrumented+=("GCOV_PROFILE_$(basename "$source" .c).o=y")
+	done
+	instrumented+=(GCOV_PROFILE_panthor_sched.o=y)
+	;;
 *) die "there is no flavour '$flavour'" ;;
 esac
 
@@ -21,12 +27,12 @@ lock "$build"
 
 # Kbuild cannot take a path with a space, so it gets a copy of the sources.
 mkdir -p "$sim"/{bin,uapi}
-rsync -rc --delete --exclude={'*.o','*.ko','*.mod*','.*.cmd','modules.order','Module.symvers'} \
+rsync -rcp --delete --exclude={'*.o','*.ko','*.mod*','.*.cmd','modules.order','Module.symvers'} \
 	"$ROOT"/sim/{client,guest,include,model,tools,Makefile} "$ROOT/tests/system" "$sim/"
 ln -sfn "$KERNEL/include/uapi/drm" "$sim/uapi/drm"
 
 # No line of the drivers knows about the models; see docs/simulators.md.
-kbuild=(make -C "$KERNEL" O="$build" ARCH=um -j"$JOBS"
+kbuild=(make -C "$KERNEL" O="$build" ARCH=um -j"$JOBS" "${instrumented[@]}"
 	CFLAGS_panthor_drv.o="-DCONFIG_ARM_ARCH_TIMER -I$sim/include"
 	CFLAGS_etnaviv_buffer.o="-include $sim/include/bus_snoop.h")
 

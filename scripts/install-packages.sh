@@ -6,7 +6,7 @@
 
 declare -A groups=(
 	[tree]="git xz-utils python3"
-	[build]="gcc libc6-dev make flex bison bc libelf-dev libssl-dev ccache rsync"
+	[build]="gcc libc6-dev make flex bison bc libelf-dev libssl-dev ccache rsync libvterm-dev"
 	[test]="quilt shellcheck perl python3-ply python3-git"
 	[mail]="b4 git-email perl"
 	[cross]="qemu-system-arm ipxe-qemu gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf"

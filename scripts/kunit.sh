@@ -13,6 +13,8 @@ else
 	options+=(--arch "$arch" --cross_compile "${CROSS[$arch]}" --build_dir "$AREA/kunit-$arch"
 		--kunitconfig "$ROOT/kunit-configs/kunit.config")
 fi
+# QEMU emulates the pointer authentication of its default CPU very slowly.
+[[ $arch != arm64 ]] || options+=(--qemu_args '-cpu cortex-a53')
 
 cd "$("$SCRIPTS/tree.sh")"
 say "Running KUnit on $arch; the first build takes about 5 minutes on two cores"

@@ -15,7 +15,7 @@ all: $(PROGRAMS) mali_csffw.bin
 
 # Static, because the guest's C library is not the host's.
 bin/%: %.c $(LIBRARY) $(HEADERS)
-	$(CC) $(CFLAGS) -static -o $@.new $< $(LIBRARY) -lm && mv $@.new $@
+	$(CC) $(CFLAGS) -static -o $@.new $< $(LIBRARY) -lm -lvterm && mv $@.new $@
 
 $(LIBRARY): $(HEADERS)
 

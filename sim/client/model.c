@@ -12,11 +12,11 @@ static int ask(unsigned long request, void *arg)
 	int ret;
 
 	if (fd < 0)
-		fd = open(GPUSIM_DIR "/record", O_RDONLY);
+		fd = open(GPUSIM_RECORD, O_RDONLY);
 
 	ret = fd < 0 ? -1 : ioctl(fd, request, arg);
 	if (ret < 0)
-		err(1, GPUSIM_DIR "/record");
+		err(1, GPUSIM_RECORD);
 	return ret;
 }
 

@@ -72,8 +72,7 @@ int panthor_destroy_group(struct client *client)
 
 int panthor_set_up(struct client *client)
 {
-	/* A fixed range keeps the kernel's own buffers at fixed addresses. */
-	struct drm_panthor_vm_create vm = { .user_va_range = 1ULL << 32 };
+	struct drm_panthor_vm_create vm = {};
 	int ret;
 
 	client->streams = NULL;

@@ -7,7 +7,8 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define GPUSIM_DIR		"/sys/kernel/debug/gpusim"
+#define GPUSIM_DIR		"/sys/module/gpusim/parameters"
+#define GPUSIM_RECORD		"/dev/gpusim"
 
 /* Devices 0 to 2 are the Vivante cores. */
 #define GPUSIM_VIVANTE_CORES	3
@@ -69,7 +70,7 @@ struct gpusim_ring_record {
 	__u64 words[32];
 };
 
-/* On GPUSIM_DIR/record. */
+/* On GPUSIM_RECORD. */
 #define GPUSIM_NEW_TAG		_IO('s', 0)
 #define GPUSIM_GET_CLIENT	_IOWR('s', 1, struct gpusim_client_record)
 #define GPUSIM_GET_DEVICE	_IOWR('s', 2, struct gpusim_device_record)

@@ -21,7 +21,7 @@ struct mali mali;
 int mali_plug(const char *name)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(boards); i++) {
-		if (strcmp(boards[i].name, name))
+		if (!sysfs_streq(boards[i].name, name))
 			continue;
 
 		gpusim_device_remove(&mali.device);

@@ -15,7 +15,7 @@
 /* Protects the state of all models and the record. */
 extern raw_spinlock_t gpusim_lock;
 
-/* Settings, in debugfs under the same names. */
+/* Module parameters. */
 extern u32 gpusim_pickup_ns, gpusim_irq_delay_ns;
 extern bool gpusim_drop_samples;
 

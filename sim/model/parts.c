@@ -2,7 +2,7 @@
 /* Turns a model into a platform device: registers, interrupts and a clock. */
 
 #include <linux/clkdev.h>
-#include <linux/dma-mapping.h>
+#include <linux/delay.h>
 #include <linux/irq.h>
 #include <linux/logic_iomem.h>
 #include <linux/mm.h>
@@ -161,6 +161,8 @@ static int clock_set_rate(struct clk_hw *clock, unsigned long rate, unsigned lon
 
 static unsigned long clock_recalc_rate(struct clk_hw *clock, unsigned long parent_rate)
 {
+	/* panthor divides by the time between two of these, and virtual time can stand still. */
+	ndelay(300);
 	return clock_device(clock)->rate;
 }
 
@@ -211,7 +213,11 @@ int gpusim_device_add(struct gpusim_device *device, const struct gpusim_device_o
 		      unsigned int index, unsigned long rate)
 {
 	char name[16];
-	struct clk_init_data clock_init = { .name = name, .ops = &clock_ops };
+	struct clk_init_data clock_init = {
+		.name = name,
+		.ops = &clock_ops,
+		.flags = CLK_GET_RATE_NOCACHE,
+	};
 	int ret;
 
 	device->ops = ops;

@@ -76,7 +76,7 @@ static int plug(const struct vivante_board *board)
 int vivante_plug(const char *name)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(boards); i++) {
-		if (!strcmp(boards[i].name, name)) {
+		if (sysfs_streq(boards[i].name, name)) {
 			unplug();
 			return plug(&boards[i]);
 		}

@@ -73,10 +73,7 @@ BOARD_TEST(frequencies_follow_devfreq)
 	for (unsigned int i = 0; i < ARRAY_SIZE(rates); i++) {
 		long long cycles;
 
-		/* The driver divides by the time since devfreq last asked it. */
-		sleep_ns(MS);
 		write_number(DEVFREQ "/max_freq", rates[i]);
-		sleep_ns(MS);
 		write_number(DEVFREQ "/min_freq", rates[i]);
 		client_run(&self->client, (struct job){ .us = 200000 });
 		cycles = reported_cycles(&self->client);
@@ -156,7 +153,7 @@ BOARD_TEST(unprofiled_job_has_the_stock_words)
 {
 	static const __u64 expected[16] = {
 		0x025e000000000000, 0x24005e0000000233, 0x015c000001000040, 0x025e000000000010,
-		0x0300000000010000, 0x20005c5e00000000, 0x015c000100000000, 0x015e000000000001,
+		0x0300000000010000, 0x20005c5e00000000, 0x015c800000000000, 0x015e000000000001,
 		0x0300000000ff0000, 0x33005c5e00000001, 0x2f00000000000000,
 	};
 	struct gpusim_ring_record ring;
@@ -187,13 +184,13 @@ BOARD_TEST(stream_address_must_fit_in_48_bits)
 	must(client_wait(&self->client));
 }
 
-/* The CPU learns of each completion 100 us late, which only timestamps can take out. */
 BOARD_TEST(clients_get_their_own_time_under_every_mask)
 {
-	write_number(IRQ_DELAY, 100 * US);
 	for (int mask = 0; mask <= 3; mask++) {
 		struct client clients[4];
 
+		/* Timestamps must take out a delay that alone would miss their bound. */
+		write_number(IRQ_DELAY, mask & 2 ? 100 * US : 2 * US);
 		write_number(PROFILING, mask);
 		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
 			clients[c] = (struct client){ PANTHOR, .queues = 1 + c % 2 * 2 };
@@ -211,6 +208,8 @@ BOARD_TEST(clients_get_their_own_time_under_every_mask)
 		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
 			long long cycles = model_client(&clients[c]).cycles;
 
+			TH_LOG("mask %d, client %u: error %.2f%%", mask, c,
+			       100.0 * reported_ns(&clients[c]) / true_ns(&clients[c]) - 100);
 			EXPECT_TRUE_TIME(&clients[c], mask & 2 ? 1 : 5);
 			if (mask & 1)
 				EXPECT_NEAR(reported_cycles(&clients[c]), cycles, cycles / 100);

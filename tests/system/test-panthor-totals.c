@@ -4,6 +4,8 @@
  * line, from which "make accuracy" builds its table.
  */
 
+#include <drm/drm.h>
+#include <glob.h>
 #include <sched.h>
 
 #define DRIVER PANTHOR
@@ -95,7 +97,60 @@ BOARD_TEST(read_right_after_the_fence)
 	      true_ns(&self->client));
 }
 
+/* Workers that are in the middle of a work item have a "+" in their name. */
+static void schedule_idle_workers(int policy, int priority)
+{
+	glob_t names;
+
+	glob("/proc/[0-9]*/comm", 0, NULL, &names);
+	for (size_t i = 0; i < names.gl_pathc; i++) {
+		int fd = open(names.gl_pathv[i], O_RDONLY);
+		char name[64] = "";
+
+		if (read(fd, name, sizeof(name) - 1) > 0 && !strncmp(name, "kworker", 7) &&
+		    (policy == SCHED_OTHER || !strchr(name, '+')))
+			sched_setscheduler(atoi(names.gl_pathv[i] + strlen("/proc/")), policy,
+					   &(struct sched_param){ priority });
+		close(fd);
+	}
+	globfree(&names);
+}
+
+/* The worker is held up just after its fences, while the next jobs take the slots. */
 BOARD_TEST(full_ring_and_a_late_worker)
+{
+	struct client *client = &self->client;
+	struct drm_syncobj_create other = {};
+	__u32 first;
+
+	client->ring_size = 4096;
+	change_board(client, "default");
+	write_number(PROFILING, 2);
+	must(drm_ioctl(client->fd, DRM_IOCTL_SYNCOBJ_CREATE, &other));
+	client_run(client, (struct job){});
+	write_number(IRQ_DELAY, 200 * MS);
+
+	/* Keep the first job's fence apart. */
+	must(client_submit(client, (struct job){ .us = 4000 }));
+	first = client->syncobjs[0];
+	client->syncobjs[0] = other.handle;
+	for (int i = 1; i < 64; i++)
+		must(client_submit(client, (struct job){ .us = 4000 }));
+
+	overtake_workers();
+	client->syncobjs[0] = first;
+	must(client_wait(client));
+	schedule_idle_workers(SCHED_FIFO, 2);
+	for (long long end = now_ns() + 100 * US; now_ns() < end;)
+		;
+	schedule_idle_workers(SCHED_OTHER, 0);
+
+	client->syncobjs[0] = other.handle;
+	must(client_wait(client));
+	judge_total(_metadata, "A full 4 KiB ring and a late completion worker", client);
+}
+
+BOARD_TEST(full_ring_and_late_interrupts)
 {
 	self->client.ring_size = 4096;
 	change_board(&self->client, "default");

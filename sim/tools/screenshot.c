@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs a full-screen program on a terminal, and prints the screen after some seconds. */
+
+#include <err.h>
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vterm.h>
+
+#include "client.h"
+
+#define ROWS	30
+#define COLUMNS	96
+
+static void print_screen(VTermScreen *screen)
+{
+	for (int row = 0; row < ROWS; row++) {
+		char text[COLUMNS * 4];
+		int length = vterm_screen_get_text(screen, text, sizeof(text),
+						   (VTermRect){ row, row + 1, 0, COLUMNS });
+
+		while (length && text[length - 1] == ' ')
+			length--;
+		if (length)
+			printf("%.*s\n", length, text);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	VTerm *terminal = vterm_new(ROWS, COLUMNS);
+	VTermScreen *screen = vterm_obtain_screen(terminal);
+	struct pollfd output = { .events = POLLIN };
+	long long end;
+	pid_t child;
+
+	if (argc < 3)
+		errx(2, "usage: screenshot SECONDS PROGRAM [ARG]...");
+
+	vterm_set_utf8(terminal, true);
+	vterm_screen_reset(screen, true);
+	end = now_ns() + atof(argv[1]) * SECOND;
+
+	child = forkpty(&output.fd, NULL, NULL, &(struct winsize){ ROWS, COLUMNS });
+	if (child < 0)
+		err(1, "forkpty");
+	if (!child) {
+		setenv("TERM", "xterm", 1);
+		execvp(argv[2], argv + 2);
+		err(1, "%s", argv[2]);
+	}
+
+	/* Past the end, go on until the program pauses, so as not to catch half a frame. */
+	while (poll(&output, 1, 100) > 0 || now_ns() < end) {
+		char bytes[4096];
+		ssize_t count = output.revents ? read(output.fd, bytes, sizeof(bytes)) : 0;
+
+		if (count < 0)
+			break;
+		vterm_input_write(terminal, bytes, count);
+	}
+
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	print_screen(screen);
+	return 0;
+}

@@ -1,0 +1,39 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Usage: stress.sh SEED SECONDS
+# Two rounds of stress with a reload of the drivers after each, then a search for leaks.
+set -e
+
+model=/sys/module/gpusim/parameters
+echo 0 >/sys/kernel/debug/failslab/verbose
+echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
+[ ! -f /sys/module/suspend/parameters/pm_test_delay ] ||
+	echo 0 >/sys/module/suspend/parameters/pm_test_delay
+
+for round in 1 2; do
+	stress $(($1 * 2 + round)) $(($2 / 2))
+	echo 2000 >$model/irq_delay_ns
+	# Long enough for a job that still hangs to be killed.
+	sleep 12
+	echo none >$model/vivante
+	echo none >$model/mali
+	rmmod panthor etnaviv
+	insmod /opt/modules/*-etnaviv.ko
+	insmod /opt/modules/*-panthor.ko
+	echo default >$model/vivante
+	echo default >$model/mali
+	echo "ok $round stress_and_reload"
+done
+
+# kmemleak reports only what two scans some seconds apart both found.
+for _ in 1 2 3; do
+	sleep 6
+	echo scan >/sys/kernel/debug/kmemleak
+done
+cat /sys/kernel/debug/kmemleak >/tmp/leaks
+if [ -s /tmp/leaks ]; then
+	sed 's/^/# /' /tmp/leaks
+	echo "not ok 3 no_leak"
+	exit 1
+fi
+echo "ok 3 no_leak"

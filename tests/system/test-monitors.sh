@@ -1,0 +1,46 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Debian's unchanged monitors must show what the clients really use.
+
+count=0 status=0
+
+# check NAME SCREEN PID PERCENT FIELD: in the process's line, that field is within a point.
+check() {
+	count=$((count + 1))
+	if echo "$2" | tr -c '[:alnum:].\n' ' ' | awk -v pid="$3" -v want="$4" -v field="$5" \
+		'$1 == pid && $field >= want - 1 && $field <= want + 1 { found = 1 } END { exit !found }'; then
+		echo "ok $count $1"
+	else
+		echo "$2" | sed 's/^/# /'
+		echo "not ok $count $1"
+		status=1
+	fi
+}
+
+gpu-work etnaviv --job-us 6000 --seconds 20 >/dev/null &
+heavy=$!
+gpu-work etnaviv --job-us 2000 --seconds 20 >/dev/null &
+light=$!
+gpu-work panthor --job-us 4000 --queues 3 --seconds 20 >/dev/null &
+mali=$!
+sleep 1
+
+echo "fields=PID GPU_PERCENT COMM" >/tmp/htoprc
+screen=$(HTOPRC=/tmp/htoprc screenshot 3.5 htop -d 10)
+check htop_shows_the_60_percent_client "$screen" $heavy 60 2
+check htop_shows_the_20_percent_client "$screen" $light 20 2
+check htop_shows_the_panthor_client "$screen" $mali 40 2
+
+check nvtop_shows_the_panthor_client_without_profiling "$(screenshot 3.5 nvtop -p)" $mali 40 5
+
+screen=$(screenshot 2.5 gputop -d 1)
+check gputop_shows_the_60_percent_client "$screen" $heavy 60 4
+check gputop_shows_the_20_percent_client "$screen" $light 20 4
+check gputop_shows_the_panthor_client "$screen" $mali 40 4
+
+echo 3 >/sys/devices/platform/mali.3/profiling
+check nvtop_shows_the_panthor_client_with_profiling "$(screenshot 3.5 nvtop -p)" $mali 40 5
+
+wait
+echo "1..$count"
+exit $status
