@@ -85,7 +85,16 @@ static struct job random_job(const struct client *client)
 /* Fails one of the next few allocations of this process. */
 static void sabotage(bool on)
 {
-	write_number("/proc/self/fail-nth", on ? 1 + random() % 12 : 0);
+	/* Kept open, because opening it could be the allocation that fails. */
+	static int fd;
+	char text[8];
+
+	if (on)
+		fd = open("/proc/self/fail-nth", O_WRONLY);
+	if (write(fd, text, sprintf(text, "%ld", on ? 1 + random() % 12 : 0)) < 0)
+		err(1, "fail-nth");
+	if (!on)
+		close(fd);
 }
 
 static void run_client(void)

@@ -17,7 +17,9 @@
  * job, never falls, and the totals on a core add up to at most the wall time.
  *
  * The times are taken on the CPU. The wait for the front end to pick up a job,
- * and the latency of the interrupt, are charged as part of the job.
+ * and the latency of the interrupt, are charged as part of the job. So is the
+ * pause in which the CPU reads perfmon counters, which after one job falls to
+ * the next.
  */
 
 #define MARK_INTERVAL_NS	(NSEC_PER_SEC / ETNAVIV_BUSY_MARKS)

@@ -81,6 +81,10 @@ EXPORT_SYMBOL_IF_KUNIT(etnaviv_load_init);
  */
 void etnaviv_load_start(struct etnaviv_load *load, ktime_t now)
 {
+	/* After a pause, the last reading says nothing about the work to come. */
+	if (now - load->slot_start >= NSEC_PER_SEC)
+		load->last_busy = 0;
+
 	catch_up(load, 0, now);
 	load->running = true;
 }

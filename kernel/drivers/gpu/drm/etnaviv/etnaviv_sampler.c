@@ -8,7 +8,8 @@
 
 static void arm_timer(struct etnaviv_sampler *sampler)
 {
-	hrtimer_start(&sampler->timer, sampler->load.due, HRTIMER_MODE_ABS);
+	if (!sampler->paused)
+		hrtimer_start(&sampler->timer, sampler->load.due, HRTIMER_MODE_ABS);
 }
 
 static enum hrtimer_restart take_sample(struct hrtimer *timer)
@@ -19,7 +20,7 @@ static enum hrtimer_restart take_sample(struct hrtimer *timer)
 
 	write_seqlock_irqsave(&sampler->lock, flags);
 	/* An outstanding job holds a runtime PM reference, so the clocks are on. */
-	if (sampler->load.running) {
+	if (sampler->load.running && !sampler->paused) {
 		etnaviv_load_sample(&sampler->load, gpu_read(gpu, VIVS_HI_IDLE_STATE),
 				    gpu->idle_mask, ktime_get());
 		/* Not HRTIMER_RESTART: a new job may have armed the timer since it fired. */
@@ -74,6 +75,19 @@ void etnaviv_sampler_stop(struct etnaviv_gpu *gpu)
 {
 	etnaviv_sampler_job_done(gpu, gpu->sampler.last_seqno, ktime_get());
 	hrtimer_cancel(&gpu->sampler.timer);
+}
+
+/* No register is read while paused, even with a job outstanding. */
+void etnaviv_sampler_pause(struct etnaviv_gpu *gpu, bool paused)
+{
+	struct etnaviv_sampler *sampler = &gpu->sampler;
+	unsigned long flags;
+
+	write_seqlock_irqsave(&sampler->lock, flags);
+	sampler->paused = paused;
+	if (sampler->load.running)
+		arm_timer(sampler);
+	write_sequnlock_irqrestore(&sampler->lock, flags);
 }
 
 unsigned int etnaviv_sampler_percent(struct etnaviv_gpu *gpu, unsigned int unit)

@@ -30,10 +30,6 @@ void etnaviv_stats_show_engines(struct drm_printer *p, struct drm_file *file)
 	struct etnaviv_file_private *ctx = file->driver_priv;
 	unsigned int i;
 
-	/* An open file outlives an unbind. */
-	if (!priv)
-		return;
-
 	for (i = 0; i < ETNA_MAX_PIPES; i++) {
 		struct etnaviv_gpu *gpu = priv->gpu[i];
 

@@ -15,21 +15,24 @@
  * DOC: Accounting
  *
  * A client's time is the time in which at least one of its queues was at work
- * on the GPU. There are two ways to measure it, and each can only be too high:
+ * on the GPU. There are two ways to measure it, and both err on the high side:
  *
  * - The CPU knows when the client has an unfinished job in a group that holds
  *   a firmware slot. That leaves out evictions, and covers jobs that are still
  *   running or never finish. It includes the delay with which the CPU learns
  *   that a job is done.
- * - The GPU's timestamps are free of that delay, and spans that overlap are
- *   counted once. They include any time for which the group was evicted.
+ * - The GPU's timestamps are free of that delay, and where a job overlaps one
+ *   of the last 32 the overlap is counted once. They include any time for which
+ *   the group was evicted.
  *
  * The total runs with the first, and each job that finishes lowers it to what
- * the second allows. A value that has been reported is never taken back: the
- * total stands still until the client's next work has made up for the excess.
+ * the second allows; time since the oldest unfinished job began is corrected
+ * only when that job ends. A value that has been reported is never taken back:
+ * the total stands still until later work has made up for the excess.
  *
  * The samples lie in the client's VM, where it can overwrite them. Ones that
  * cannot be true are ignored, and none can raise the time above the wall time.
+ * A client can lower its own figures though, so they are unfit for enforcement.
  *
  * Cycles come from the samples alone, so they are added when a job finishes.
  * They are limited to what the fastest clock gives in the CPU's measure of
@@ -198,7 +201,15 @@ static void run_clock(struct panthor_account *account, ktime_t now)
 
 static void update_group(struct panthor_account_group *group, unsigned int jobs, bool resident)
 {
-	group->account->active_groups += (jobs && resident) - (group->jobs && group->resident);
+	struct panthor_account *account = group->account;
+
+	/* A suspend or reset takes all groups off the GPU, and may restart its counters. */
+	if (!account->active_groups && jobs && resident) {
+		account->time_spans.count = 0;
+		account->cycle_spans.count = 0;
+	}
+
+	account->active_groups += (jobs && resident) - (group->jobs && group->resident);
 	group->jobs = jobs;
 	group->resident = resident;
 }
@@ -240,9 +251,6 @@ void panthor_account_job_begin(struct panthor_account_group *group,
 
 	run_clock(account, now);
 	if (list_empty(&account->jobs)) {
-		/* Nothing can overlap the past now, and a suspend may restart the counters. */
-		account->time_spans.count = 0;
-		account->cycle_spans.count = 0;
 		account->idle_clock = account->clock;
 		account->idle_cycles = account->cycles;
 	}

@@ -16,6 +16,10 @@
 #define INSTRS_PER_JOB		11
 #define INSTRS_PER_COUNTER	4
 
+/* The longest job samples both counters, and has one more WAIT. */
+static_assert(ALIGN(INSTRS_PER_JOB + 2 * INSTRS_PER_COUNTER + 1, INSTRS_PER_CACHE_LINE) ==
+	      PANTHOR_CS_MAX_JOB_INSTRS);
+
 #define CS_OPCODE		GENMASK_ULL(63, 56)
 #define CS_DST_REG		GENMASK_ULL(55, 48)
 #define CS_SRC0_REG		GENMASK_ULL(47, 40)

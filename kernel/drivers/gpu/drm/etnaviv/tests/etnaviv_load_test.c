@@ -100,6 +100,11 @@ static void overdue_samples_are_not_idle(struct kunit *test)
 
 	etnaviv_load_stop(load, MS(1050));
 	KUNIT_EXPECT_EQ(test, load->busy_samples[PE], 105);
+
+	/* But a reading from long ago does not stand in for them. */
+	etnaviv_load_start(load, MS(3000));
+	etnaviv_load_stop(load, MS(3050));
+	KUNIT_EXPECT_EQ(test, load->busy_samples[PE], 105);
 }
 
 static void early_timer_fills_no_slot(struct kunit *test)

@@ -271,6 +271,24 @@ static void counters_may_restart_while_idle(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cycles(client, MS(200)), MS(8));
 }
 
+static void counters_may_restart_under_a_waiting_job(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	begin(client, 0, 1, 0);
+	store(client, 0, 0, MS(4));
+	end(client, 0, MS(4));
+
+	panthor_account_set_resident(&client->groups[0], false, MS(4));
+	panthor_account_set_resident(&client->groups[0], true, MS(100));
+	store(client, 1, 0, MS(4));
+	end(client, 1, MS(104));
+
+	KUNIT_EXPECT_EQ(test, ns(client, MS(200)), MS(8));
+	KUNIT_EXPECT_EQ(test, cycles(client, MS(200)), MS(8));
+}
+
 static void stale_samples_are_ignored(struct kunit *test)
 {
 	struct mock_client *client = mock_client(test, TIMER_RATE);
@@ -406,6 +424,7 @@ static struct kunit_case panthor_accounting_cases[] = {
 	KUNIT_CASE(never_idle_client_is_corrected_too),
 	KUNIT_CASE(reported_excess_is_made_up_later),
 	KUNIT_CASE(counters_may_restart_while_idle),
+	KUNIT_CASE(counters_may_restart_under_a_waiting_job),
 	KUNIT_CASE(stale_samples_are_ignored),
 	KUNIT_CASE_PARAM(impossible_samples_are_ignored, bad_span_gen_params),
 	KUNIT_CASE(matches_a_stepped_gpu),
