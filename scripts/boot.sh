@@ -41,12 +41,13 @@ else
 	cp "$root/run/dmesg" "$SCRATCH/console"
 fi
 
-cp "$SCRATCH/console" "$AREA/console.log"
+log=${CONSOLE_LOG:-$AREA/console.log}
+install -Dm644 "$SCRATCH/console" "$log"
 if grep -E -m1 -A60 'WARNING:|BUG:|Kernel panic|INFO: (task|rcu|trying)|ODEBUG:' "$SCRATCH/console" >&2; then
-	die "the kernel warned; its whole log is in $AREA/console.log"
+	die "the kernel warned; its whole log is in $log"
 fi
 if [[ ! -s $root/run/status ]]; then
 	tail -n 20 "$SCRATCH/console" >&2
-	die "the guest stopped early; its whole log is in $AREA/console.log"
+	die "the guest stopped early; its whole log is in $log"
 fi
 exit "$(<"$root/run/status")"

@@ -7,7 +7,7 @@
 declare -A groups=(
 	[tree]="git xz-utils python3"
 	[build]="gcc libc6-dev make flex bison bc libelf-dev libssl-dev ccache rsync libvterm-dev"
-	[test]="quilt shellcheck perl python3-ply python3-git"
+	[test]="bats quilt shellcheck perl python3-ply python3-git"
 	[mail]="b4 git-email perl"
 	[cross]="qemu-system-arm ipxe-qemu gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf"
 	[gates]="sparse clang-19 lld-19 llvm-19 python3-sphinx python3-yaml"

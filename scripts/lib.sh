@@ -94,12 +94,19 @@ mark_in_step() {
 	git -C "$KERNEL" config gpu-load.queue "$(queue_id)"
 }
 
-# For commands that are about to replace the work tree's commits.
-refuse_unexported_work() {
+# The topic that a commit of the work tree opens, if it is a cover letter.
+topic_of() { git -C "$KERNEL" log -1 --format=%B "$1" | sed -n 's/^Topic: //p'; }
+
+has_only_exported_work() {
 	local git=(git -C "$KERNEL")
 
 	[[ $("${git[@]}" rev-parse HEAD) == $("${git[@]}" rev-parse refs/gpu-load/exported) &&
-	   ! $("${git[@]}" status --porcelain -uno) && ! -d $KERNEL/.git/rebase-merge ]] ||
+	   ! $("${git[@]}" status --porcelain -uno) && ! -d $KERNEL/.git/rebase-merge ]]
+}
+
+# For commands that are about to replace the work tree's commits.
+refuse_unexported_work() {
+	has_only_exported_work ||
 		die "the patches or the base changed, and $KERNEL has work that is not exported.
 Keep it on a branch there, run 'git reset --hard refs/gpu-load/exported', and try again."
 }

@@ -14,8 +14,10 @@ if [[ $(git -C "$KERNEL" config gpu-load.queue 2>/dev/null) != "$(queue_id)" ]];
 	"$SCRIPTS/tree.sh" --base-only >/dev/null
 	cd "$KERNEL"
 	refuse_unexported_work
-	git fetch -q "$source" +refs/gpu-load/exported:refs/gpu-load/exported +refs/tags/base:refs/tags/base
-	git checkout -q -B series refs/gpu-load/exported
+	# Borrowing its objects is instant, where a fetch would copy a whole kernel.
+	echo "$source/.git/objects" >>.git/objects/info/alternates
+	git checkout -q -B series "$(git -C "$source" rev-parse refs/gpu-load/exported)"
+	git update-ref refs/tags/base "$(git -C "$source" rev-parse base)"
 	mark_in_step
 fi
 

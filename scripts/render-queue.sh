@@ -44,7 +44,7 @@ write_series() {
 
 	echo "# The quilt series for Linux $KERNEL_LINE, written by 'make export'. Paths start at patches/."
 	for commit in $(git rev-list --reverse "base..$tip"); do
-		new_topic=$(git log -1 --format=%B "$commit" | sed -n 's/^Topic: //p')
+		new_topic=$(topic_of "$commit")
 		if [[ $new_topic ]]; then
 			[[ $new_topic =~ ^[a-z][a-z0-9-]*$ ]] ||
 				die "'$new_topic' is no topic name; use lower case, digits and dashes"

@@ -1,0 +1,124 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: check-builds.sh each-patch|matrix|static|cross
+# Compiles the two drivers as the build robots do, with W=1. Prints TAP.
+. "$(dirname "$0")/lib.sh"
+
+"$SCRIPTS/install-packages.sh" build cross gates
+lock "$AREA/checks"
+tree=$("$SCRIPTS/scratch-tree.sh")
+base=$(git -C "$KERNEL" rev-parse base) tip=$(git -C "$KERNEL" rev-parse HEAD)
+folders=(drivers/gpu/drm/{etnaviv,panthor}/)
+status=0
+cd "$tree"
+
+# configure ARCH gcc|clang DRIVERS TESTS PM DEBUG_FS: sets "build" and "kbuild".
+configure() {
+	local tools=(ARCH="$1" CROSS_COMPILE="${CROSS[$1]}")
+
+	[[ $2 == gcc ]] || tools=(ARCH="$1" LLVM=-19)
+	build=$AREA/checks/$(IFS=-; echo "$*")
+	kbuild=(make -s -C "$tree" O="$build" -j"$JOBS" "${tools[@]}" W=1)
+	printf 'CONFIG_%s\n' MMU=y MODULES=y KUNIT=y DRM=y ARCH_MULTI_V7=y ARCH_VIRT=y \
+		DRM_{ETNAVIV,PANTHOR}="$3" DRM_{ETNAVIV,PANTHOR}_KUNIT_TEST="$4" \
+		{PM,SUSPEND}="$5" DEBUG_FS="$6" | if [[ $1 == arm ]]; then cat; else grep -v ARCH_; fi |
+		KERNEL_SOURCE=$tree "$SCRIPTS/configure.sh" "$build" "${tools[@]}"
+	logged "$build/prepare.log" "${kbuild[@]}" prepare
+}
+
+# Compiles without a word, and leaves none of the drivers' own symbols undefined.
+compiles() {
+	local output objects
+
+	output=$("${kbuild[@]}" "${folders[@]}" 2>&1 </dev/null) && [[ ! $output ]] ||
+		{ echo "$output"; return 1; }
+
+	mapfile -t objects < <(cd "$build" && for folder in "${folders[@]}"; do
+		cat /dev/null "$folder"{,tests/}*.mod | sed "s|^|$build/|"
+		[[ ! -f ${folder}built-in.a ]] || echo "$build/${folder}built-in.a"
+	done)
+	llvm-nm-19 "${objects[@]}" 2>/dev/null | awk '
+		$1 == "U" && $2 ~ /^(etnaviv_|panthor_|__aeabi_u?ldivmod)/ { wanted[$2] }
+		NF == 3 { have[$3] }
+		END { for (name in wanted) if (!(name in have)) { print name " is undefined"; bad = 1 }
+		      exit bad }'
+}
+
+report() {
+	if "${@:2}"; then echo "ok $1"; else echo "not ok $1"; status=1; fi
+}
+
+# On 32 bits, where a division or a signedness mistake shows.
+each_patch() {
+	local commit number=0 total
+
+	configure arm gcc m m y y
+	total=$(git rev-list --count "$base..$tip")
+	for commit in $(git rev-list --reverse "$base..$tip"); do
+		number=$((number + 1))
+		git checkout -q "$commit"
+		git diff --quiet "$commit^" "$commit" -- "${folders[@]}" && continue
+		say "Commit $number of $total"
+		logged "$build/configure.log" "${kbuild[@]}" KCONFIG_ALLCONFIG="$build/wanted.config" allnoconfig
+		rm -f "$build"/drivers/gpu/drm/*/tests/*.mod
+		report "$(git log -1 --format=%s)" compiles
+	done
+}
+
+# Without a kernel to link to, modpost can still check the tests' imports.
+modules_link() {
+	! "${kbuild[@]}" KBUILD_MODPOST_WARN=1 "${folders[@]}" modules 2>&1 |
+		grep -E "ERROR|namespace|\"(etnaviv|panthor)_|'(etnaviv|panthor)_"
+}
+
+configuration() {
+	say "Building for: $*"
+	configure "$@"
+	report "$1 $2, drivers=$3 tests=$4 PM=$5 DEBUG_FS=$6" compiles
+}
+
+# Every value meets both compilers or both word sizes. The KUnit runs add gcc with all built in.
+matrix() {
+	configuration arm gcc m m y y
+	report "the tests link as modules" modules_link
+	configuration arm64 clang y m y n
+	configuration arm clang y y n y
+	configuration arm64 gcc m n n n
+	configuration arm64 gcc n n y y
+}
+
+# The warnings for the checked-out commit, without their line numbers.
+static_warnings() {
+	logged "$build/configure.log" "${kbuild[@]}" KCONFIG_ALLCONFIG="$build/wanted.config" allnoconfig
+	{
+		# Debian's sparse is older than this keyword, and Kbuild would skip it in silence.
+		"${kbuild[@]}" C=2 CHECK="sparse -D__typeof_unqual__=__typeof__" "${folders[@]}"
+		git ls-files "${folders[@]/%/*.[ch]}" | xargs scripts/kernel-doc -none -Wall
+	} 2>&1 | sed -E 's/:[0-9]+(:[0-9]+)?//; s|^[^ ]*/linux/||' | grep -v ': note: in included' | sort -u
+}
+
+static() {
+	configure arm gcc m m y y
+	git checkout -q "$base"
+	static_warnings >"$build/stock.warnings"
+	git checkout -q "$tip"
+	static_warnings >"$build/patched.warnings"
+	report "no new warning" test -z "$(comm -13 "$build"/{stock,patched}.warnings | tee /dev/stderr)"
+
+	echo 'int sparse_canary(int __user *p); int sparse_canary(int __user *p) { return *p; }' \
+		>>drivers/gpu/drm/panthor/panthor_accounting.c
+	report "sparse does look at the new code" grep -q noderef <<<"$("${kbuild[@]}" C=2 \
+		CHECK="sparse -D__typeof_unqual__=__typeof__" drivers/gpu/drm/panthor/panthor_accounting.o 2>&1)"
+}
+
+case $1 in
+each-patch) each_patch ;;
+matrix) matrix ;;
+static) static ;;
+cross)
+	configuration arm64 gcc m m y y
+	configuration arm gcc m m y y
+	;;
+*) die "there is no check '$1'" ;;
+esac
+exit $status

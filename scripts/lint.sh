@@ -1,0 +1,45 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: lint.sh [patches]
+# Runs checkpatch --strict on the patches and on all other C, and shellcheck on
+# the scripts. Prints TAP.
+. "$(dirname "$0")/lib.sh"
+
+"$SCRIPTS/install-packages.sh" test
+# Mainline's copy for both series: 6.12's does not know the Assisted-by tag.
+tools=$(if [[ $BASE == mainline ]]; then "$SCRIPTS/tree.sh"; else BASE=mainline LINUX='' "$SCRIPTS/tree.sh"; fi)
+cd "$tools"
+# --no-signoff: the person who submits the patches adds that line.
+checkpatch=(scripts/checkpatch.pl --strict --quiet --show-types --no-signoff)
+
+in_patches=(
+	FILE_PATH_CHANGES # the drivers' entries in MAINTAINERS cover their whole folders
+	UNKNOWN_COMMIT_ID # a base that comes from a tarball has no history
+)
+outside_the_kernel=(
+	CAMELCASE # the names of libvterm, and of the drivers' generated register headers
+	PREFER_DEFINED_ATTRIBUTE_MACRO # user space has no such macros
+	STRCPY STRNCPY # nor strscpy()
+	UNDOCUMENTED_DT_STRING # a copy outside the kernel tree cannot be looked up
+)
+
+status=0
+check() {
+	if "${@:2}"; then echo "ok $1"; else echo "not ok $1"; status=1; fi
+}
+
+mapfile -t patches < <(series_patches)
+[[ $BASE == mainline ]] || mapfile -t patches < <(series_patches | grep "^$BASE/")
+check "checkpatch on the patches" \
+	"${checkpatch[@]}" --ignore "${in_patches[*]}" "${patches[@]/#/$ROOT/patches/}"
+
+if [[ ${1:-} != patches ]]; then
+	mapfile -t sources < <(find "$ROOT"/{sim,tests,bench} -name '*.[ch]' | sort)
+	check "checkpatch on the simulators, tests and benchmarks" \
+		"${checkpatch[@]}" --ignore "${outside_the_kernel[*]}" -f "${sources[@]}"
+
+	cd "$ROOT"
+	check shellcheck shellcheck -x -P SCRIPTDIR -P scripts .ci/run scripts/*.sh sim/guest/{init,*.sh} \
+		tests/*.{bats,bash} tests/system/*.sh
+fi
+exit $status
