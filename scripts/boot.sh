@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: boot.sh BUILD real|virtual [SCRIPT [KERNEL_ARG...]]
 # Boots what build.sh built, and runs SCRIPT or a shell. Fails if the script
-# does, or if the kernel warns.
+# does, or if the kernel warns. The folder EXTRA_FILES appears as /opt/extra,
+# and the kernel's log is kept in CONSOLE_LOG.
 . "$(dirname "$0")/lib.sh"
 
 sim=$1 time=$2 script=${3:-}
@@ -17,6 +18,7 @@ ln -s usr/{bin,sbin,lib,lib64} "$root/"
 echo root:x:0:0::/root:/bin/sh >"$root/etc/passwd"
 cp -r "$sim"/{bin,modules} "$root/opt/"
 cp "$sim"/system/*.sh "$root/opt/bin/"
+[[ ! ${EXTRA_FILES:-} ]] || cp -r "$EXTRA_FILES" "$root/opt/extra"
 cp "$sim/guest/init" "$root/"
 install -D "$sim/mali_csffw.bin" "$root/lib/firmware/arm/mali/arch10.8/mali_csffw.bin"
 ln -s busybox "$root/usr/bin/sh"

@@ -27,8 +27,9 @@ lock "$build"
 
 # Kbuild cannot take a path with a space, so it gets a copy of the sources.
 mkdir -p "$sim"/{bin,uapi}
-rsync -rcp --delete --exclude={'*.o','*.ko','*.mod*','.*.cmd','modules.order','Module.symvers'} \
+rsync -rcp --delete --exclude={'*.o','*.ko','*.mod*','.*.cmd','modules.order','Module.symvers',bench-jobs.c} \
 	"$ROOT"/sim/{client,guest,include,model,tools,Makefile} "$ROOT/tests/system" "$sim/"
+rsync -c "$ROOT/bench/bench-jobs.c" "$sim/tools/"
 ln -sfn "$KERNEL/include/uapi/drm" "$sim/uapi/drm"
 
 # No line of the drivers knows about the models; see docs/simulators.md.

@@ -40,6 +40,6 @@ if [[ ${1:-} != patches ]]; then
 
 	cd "$ROOT"
 	check shellcheck shellcheck -x -P SCRIPTDIR -P scripts .ci/run scripts/*.sh sim/guest/{init,*.sh} \
-		tests/*.{bats,bash} tests/system/*.sh
+		tests/*.{bats,bash} tests/system/*.sh bench/*.sh
 fi
 exit $status

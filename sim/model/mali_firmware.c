@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Plays the firmware's side of the global, group and stream interfaces. */
 
+#include <linux/delay.h>
+
 #include "mali.h"
 
 /*
@@ -202,6 +204,10 @@ static void serve_group(struct mali_group *group, ktime_t now)
 		if (run)
 			start_group(group, state == CSG_STATE_RESUME, now);
 	}
+
+	/* The driver's tick can spin for a whole jiffy, which takes ages if it costs no time. */
+	if ((req ^ group->output->ack) & CSG_STATUS_UPDATE)
+		udelay(gpusim_status_delay_us);
 
 	report_status(group);
 	acknowledge(&group->output->doorbell_ack, group->input->doorbell_req, ~0);

@@ -113,6 +113,15 @@ static void run_client(void)
 		errx(1, "cannot open %s: %d", driver_names[client.driver], ret);
 
 	for (int bursts = 1 + random() % 30; bursts; bursts--) {
+		/*
+		 * etnaviv has room for 128 jobs. A killed process that waits for more
+		 * spins in the driver, and on virtual time it would spin for ever.
+		 */
+		bool flood = client.driver == PANTHOR && one_in(20);
+
+		if (client.driver == ETNAVIV)
+			client_wait(&client);
+
 		if (one_in(40)) {
 			count(FORKS);
 			if (!fork()) {
@@ -121,7 +130,7 @@ static void run_client(void)
 			}
 		}
 
-		for (int jobs = 1 + random() % (one_in(20) ? 80 : 5); jobs; jobs--) {
+		for (int jobs = 1 + random() % (flood ? 80 : 5); jobs; jobs--) {
 			struct job job = random_job(&client);
 			bool sabotaged = one_in(30);
 

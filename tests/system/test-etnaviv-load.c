@@ -241,6 +241,26 @@ BOARD_TEST(recovery_stops_the_timer_and_sampling_goes_on)
 	}
 }
 
+/* A power domain can go off then, although the job holds a runtime PM reference. */
+BOARD_TEST(system_suspend_pauses_the_sampling)
+{
+	long long start, reads;
+
+	must(client_submit(&self->client, (struct job){ .us = 8000000 }));
+	sleep_ns(100 * MS);
+
+	must(write_text("/sys/power/pm_test", "devices"));
+	start = now_ns();
+	reads = model_device(0).idle_register_reads;
+	must(write_text("/sys/power/state", "freeze"));
+	EXPECT_GT(now_ns() - start, SECOND);
+	EXPECT_LT(model_device(0).idle_register_reads - reads, 20);
+
+	EXPECT_NEAR(samples_during(0, SECOND), 100, 1);
+	EXPECT_EQ(load(0, "PE"), 100);
+	must(client_wait(&self->client));
+}
+
 BOARD_TEST(core_that_fails_to_init_is_left_out)
 {
 	self->client.core = 2;

@@ -224,6 +224,34 @@ BOARD_TEST(word_outside_the_buffer_is_refused)
 	munmap(results.words, WORDS * 4);
 }
 
+/* Fails each allocation of a submit in turn. One of them maps the buffer. */
+BOARD_TEST(buffer_that_cannot_be_mapped_is_refused)
+{
+	int sabotage = open("/proc/self/fail-nth", O_WRONLY), refused = 0;
+	struct client *client = &self->client;
+
+	if (kernel_is_stock() || sabotage < 0)
+		SKIP(return, "needs the fix, and fault injection");
+
+	write_number("/sys/kernel/debug/failslab/verbose", 0);
+	write_number("/sys/kernel/debug/failslab/ignore-gfp-wait", 0);
+	for (int nth = 1; nth < 60; nth++) {
+		struct drm_etnaviv_gem_submit_pmr request = { POST, .read_offset = 1 };
+		struct results results = new_results(client);
+		int ret;
+
+		/* Takes the page fault now. */
+		results.words[0] = 0;
+		dprintf(sabotage, "%d", nth);
+		ret = measure(client, &results, ETNA_PIPE_3D, 10, &request, 1);
+		dprintf(sabotage, "0");
+
+		refused += ret == -ENOMEM;
+		munmap(results.words, WORDS * 4);
+	}
+	EXPECT_GT(refused, 0);
+}
+
 /* Mostly small, sometimes near an edge, sometimes anything. */
 static __u32 random_value(__u32 edge)
 {

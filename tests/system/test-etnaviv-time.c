@@ -240,4 +240,19 @@ BOARD_TEST(busy_percent_is_right_at_every_frame_rate)
 	}
 }
 
+/* Last, because the file stays open for good: the driver cannot close one after an unbind. */
+BOARD_TEST(fdinfo_after_an_unbind_is_empty)
+{
+	struct client orphan = { ETNAVIV };
+
+	client_close(&self->client);
+	must(client_open(&orphan));
+	if (!fork())
+		pause();
+
+	must(write_text("/sys/bus/platform/drivers/etnaviv/unbind", "etnaviv"));
+	EXPECT_EQ(reported_ns(&orphan), -1);
+	self->client.fd = -1;
+}
+
 TEST_HARNESS_MAIN
