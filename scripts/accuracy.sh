@@ -69,3 +69,5 @@ gnuplot <<-'EOF' >plot.svg
 		     rows using 2:5 with lines lc "#7570b3" title "EWMA", \
 		     rows using 2:3 with lines lw 2 lc "#1b9e77" title "this series"
 	}
+EOF
+cp plot.svg "$ROOT/docs/sampler-accuracy.svg"

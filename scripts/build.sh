@@ -15,7 +15,6 @@ coverage)
 	for source in "$ROOT"/kernel/drivers/gpu/drm/*/*.c; do
 		instrumented+=("GCOV_PROFILE_$(basename "$source" .c).o=y")
 	done
-	instrumented+=(GCOV_PROFILE_panthor_sched.o=y)
 	;;
 *) die "there is no flavour '$flavour'" ;;
 esac

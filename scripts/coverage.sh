@@ -21,3 +21,18 @@ cat >script <<-'EOF'
 	cd /tmp
 	find /sys/kernel/debug/gcov -name '*.gcda' | while read -r file; do cat "$file" >"${file##*/}"; done
 	tar -c *.gcda
+EOF
+say "Running the tests"
+EXTRA_FILES=$SCRATCH/extra "$SCRIPTS/boot.sh" "$sim" virtual script | tar -x
+for data in *.gcda; do cp "$build"/drivers/gpu/drm/*/"${data%.gcda}.gcno" .; done
+
+(cd "$ROOT/kernel" && printf '%s\n' drivers/gpu/drm/*/*.[ch]) >ours
+gcov -n ./*.gcda | awk -F"['% :]+" '
+	FILENAME == "ours" { ours[$0]; next }
+	$1 == "File" { file = $2; sub(/.*\/linux\//, "", file) }
+	$1 == "Lines" && file in ours {
+		printf "%6.1f%% of %3d lines  %s\n", $3, $5, file
+		lines += $5; covered += $3 * $5; file = ""
+	}
+	END { printf "%6.1f%% of %3d lines in all\n", covered / lines, lines; exit covered / lines < 95 }
+' ours -

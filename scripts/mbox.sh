@@ -43,6 +43,10 @@ if [[ $signoff == 1 ]]; then
 	if ! name=$(git -C "$ROOT" config user.name) || ! email=$(git -C "$ROOT" config user.email); then
 		die "SIGNOFF=1 needs your identity; set git's user.name and user.email"
 	fi
+	if [[ $name == *,* ]]; then
+		name=${name//,/}
+		say "Signing off as '$name': b4 takes a comma in a name for a second address, and fails"
+	fi
 else
 	name=$(git log -1 --format=%an) email=$(git log -1 --format=%ae)
 fi

@@ -8,24 +8,29 @@
 # commit_mail PARENT MAIL: like git am, but keeps the notes below "---" and
 # leaves the files alone, so that the next build redoes only what changed.
 commit_mail() {
-	local info
+	local -x GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL,DATE}
+	local key value subject
 
-	info=$(git mailinfo -b "$SCRATCH/body" "$SCRATCH/diff" <"$ROOT/patches/$2")
-	field() { sed -n "s/^$1: //p" <<<"$info"; }
+	while read -r key value; do
+		case $key in
+		Subject:) subject=$value ;;
+		Author:) GIT_AUTHOR_NAME=$value GIT_COMMITTER_NAME=$value ;;
+		Email:) GIT_AUTHOR_EMAIL=$value GIT_COMMITTER_EMAIL=$value ;;
+		Date:) GIT_AUTHOR_DATE=$value GIT_COMMITTER_DATE=$value ;;
+		esac
+	done < <(git mailinfo -b "$SCRATCH/body" "$SCRATCH/diff" <"$ROOT/patches/$2")
+	[[ ${subject:-} && ${GIT_AUTHOR_NAME:-} ]] || die "patches/$2 lacks a From or a Subject line"
+
 	if [[ $2 != */0000-cover-letter.patch ]]; then
 		git apply --cached "$SCRATCH/diff" ||
 			die "patches/$2 does not apply to this base; 'make rebase' helps to move the series"
 	fi
 	{
-		printf '%s\n\n' "$(field Subject)"
+		printf '%s\n\n' "$subject"
 		cat "$SCRATCH/body"
 		awk '/^diff --git / { exit } /^---$/ { printf "%s", held; held = "" }
 		     { held = held $0 "\n" }' "$SCRATCH/diff"
-	} | git stripspace |
-		GIT_AUTHOR_NAME=$(field Author) GIT_COMMITTER_NAME=$(field Author) \
-		GIT_AUTHOR_EMAIL=$(field Email) GIT_COMMITTER_EMAIL=$(field Email) \
-		GIT_AUTHOR_DATE=$(field Date) GIT_COMMITTER_DATE=$(field Date) \
-		git commit-tree --no-gpg-sign -p "$1" "$(git write-tree)"
+	} | git stripspace | git commit-tree --no-gpg-sign -p "$1" "$(git write-tree)"
 }
 
 # commit_series BASE: prints the last commit.

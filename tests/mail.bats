@@ -35,7 +35,7 @@ reply() {
 	topics=$(sed -n 's|^# topic: \(.*/\)\?||p' series)
 	make -s mbox LINUX="$MY_LINUX" SIGNOFF=1 OUT="$HOME/v1 mails" TOPICS="${topics//$'\n'/ }"
 	quilted=$(new_tree quilted) by_am=$(new_tree am) by_shazam=$(new_tree shazam) by_crlf=$(new_tree crlf)
-	quilt_in "$quilted" push -a --fuzz=0
+	quilt_in "$quilted" push -aq --fuzz=0
 
 	for topic in $topics; do
 		send "$HOME/v1 mails/$topic" "$HOME/$topic.inbox"
@@ -48,9 +48,9 @@ reply() {
 
 	for tree in "$by_am" "$by_shazam" "$by_crlf"; do
 		[[ $(git -C "$tree" rev-parse 'HEAD^{tree}') == $(content_of "$quilted") ]]
-		[[ $(git -C "$tree" log --format=%an origin/main.. | sort -u) == "Müller, Zoë" ]]
+		[[ $(git -C "$tree" log --format=%an origin/main.. | sort -u) == "Müller Zoë" ]]
 		[[ $(git -C "$tree" log --format='%(trailers:key=Signed-off-by,separator=%x2C)' origin/main.. |
-			sort -u) == "Signed-off-by: Müller, Zoë <zoe@example.org>" ]]
+			sort -u) == "Signed-off-by: Müller Zoë <zoe@example.org>" ]]
 	done
 }
 

@@ -8,6 +8,7 @@
 #include <linux/clk-provider.h>
 #include <linux/hrtimer.h>
 #include <linux/platform_device.h>
+#include <linux/sizes.h>
 #include <linux/spinlock.h>
 
 #include "gpusim.h"
