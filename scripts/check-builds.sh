@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: check-builds.sh each-patch|matrix|static|cross
 # Compiles the two drivers as the build robots do, with W=1. Prints TAP.
+# shellcheck disable=SC2317 # report() calls the checks
 . "$(dirname "$0")/lib.sh"
 
 "$SCRIPTS/install-packages.sh" build cross gates
@@ -30,8 +31,10 @@ configure() {
 compiles() {
 	local output objects
 
-	output=$("${kbuild[@]}" "${folders[@]}" 2>&1 </dev/null) && [[ ! $output ]] ||
-		{ echo "$output"; return 1; }
+	if ! output=$("${kbuild[@]}" "${folders[@]}" 2>&1 </dev/null) || [[ $output ]]; then
+		echo "$output"
+		return 1
+	fi
 
 	mapfile -t objects < <(cd "$build" && for folder in "${folders[@]}"; do
 		cat /dev/null "$folder"{,tests/}*.mod | sed "s|^|$build/|"

@@ -11,16 +11,16 @@ tools=$(if [[ $BASE == mainline ]]; then "$SCRIPTS/tree.sh"; else BASE=mainline 
 cd "$tools"
 # --no-signoff: the person who submits the patches adds that line.
 checkpatch=(scripts/checkpatch.pl --strict --quiet --show-types --no-signoff)
+# Debian's Python has the modules for the SPDX check; another may come first in PATH.
+PATH=/usr/bin:$PATH
 
 in_patches=(
+	CAMELCASE # etnaviv's generated register headers have such names
 	FILE_PATH_CHANGES # the drivers' entries in MAINTAINERS cover their whole folders
 	UNKNOWN_COMMIT_ID # a base that comes from a tarball has no history
 )
 outside_the_kernel=(
-	CAMELCASE # the names of libvterm, and of the drivers' generated register headers
-	PREFER_DEFINED_ATTRIBUTE_MACRO # user space has no such macros
-	STRCPY STRNCPY # nor strscpy()
-	UNDOCUMENTED_DT_STRING # a copy outside the kernel tree cannot be looked up
+	CAMELCASE # the same, and libvterm's
 )
 
 status=0
@@ -31,12 +31,12 @@ check() {
 mapfile -t patches < <(series_patches)
 [[ $BASE == mainline ]] || mapfile -t patches < <(series_patches | grep "^$BASE/")
 check "checkpatch on the patches" \
-	"${checkpatch[@]}" --ignore "${in_patches[*]}" "${patches[@]/#/$ROOT/patches/}"
+	"${checkpatch[@]}" "${in_patches[@]/#/--ignore=}" "${patches[@]/#/$ROOT/patches/}"
 
 if [[ ${1:-} != patches ]]; then
 	mapfile -t sources < <(find "$ROOT"/{sim,tests,bench} -name '*.[ch]' | sort)
 	check "checkpatch on the simulators, tests and benchmarks" \
-		"${checkpatch[@]}" --ignore "${outside_the_kernel[*]}" -f "${sources[@]}"
+		"${checkpatch[@]}" "${outside_the_kernel[@]/#/--ignore=}" -f "${sources[@]}"
 
 	cd "$ROOT"
 	check shellcheck shellcheck -x -P SCRIPTDIR -P scripts .ci/run scripts/*.sh sim/guest/{init,*.sh} \

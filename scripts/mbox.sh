@@ -106,9 +106,10 @@ write_topic() {
 		sed '/^Topic: /d')" format-patch -q --cover-letter --cover-from-description=subject \
 		--thread=shallow --no-signature "${options[@]}" -o "$SCRATCH/$topic" "base..$branch"
 
-	# b4 cannot read a folded subject, and git declares a cover letter's UTF-8 only sometimes.
+	# b4 cannot read a folded From or Subject, and git declares a cover letter's UTF-8 only sometimes.
 	mails=("$SCRATCH/$topic"/*.patch)
 	perl -0pi -e '
+		s/^(From: .*(?:\n .*)+)/$1 =~ s{\n}{}gr/me;
 		s/^(Subject: .*(?:\n .*)+)/$1 =~ s{\n}{}gr/me;
 		s/^Subject: \[(PATCH[^]]*)\] \[RFC\]/Subject: [RFC $1]/m;
 		s/\n\n/\nMIME-Version: 1.0\nContent-Type: text\/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n\n/

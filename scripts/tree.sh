@@ -8,7 +8,8 @@
 # commit_mail PARENT MAIL: like git am, but keeps the notes below "---" and
 # leaves the files alone, so that the next build redoes only what changed.
 commit_mail() {
-	local -x GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL,DATE}
+	local -x GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_AUTHOR_DATE
+	local -x GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL GIT_COMMITTER_DATE
 	local key value subject
 
 	while read -r key value; do

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # A review round with the real git send-email and b4. Mail goes to a file.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have its own variables
 
 bats_require_minimum_version 1.5.0
 load helpers
@@ -131,7 +132,7 @@ reply() {
 
 @test "a name with shell and format characters stays text" {
 	# shellcheck disable=SC2016
-	name='Ann $(touch pwned) `id` %s & "Q" O’Neil'
+	name='Ann $(touch pwned) `id` %s & "Q" Ørsted'
 	git config --global user.name "$name"
 	make -s mbox LINUX="$MY_LINUX" OUT=out SIGNOFF=1 TOPICS=etnaviv-security
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # make apply, tree, export and rebase.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have its own variables
 
 bats_require_minimum_version 1.5.0
 load helpers

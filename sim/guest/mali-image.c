@@ -5,7 +5,7 @@
  * in when it "boots".
  */
 
-#include <stdint.h>
+#include <linux/types.h>
 #include <stdio.h>
 
 #define MAGIC		0xc3f13a6e
@@ -17,11 +17,11 @@
 #define ZEROED		0x80000000
 
 struct section {
-	uint32_t type_and_size, flags, va_start, va_end, data_start, data_end;
+	__u32 type_and_size, flags, va_start, va_end, data_start, data_end;
 };
 
 static const struct {
-	uint32_t magic, version, hash, padding, size;
+	__u32 magic, version, hash, padding, size;
 	struct section shared;
 } image = {
 	.magic = MAGIC,

@@ -15,9 +15,6 @@ module_param_named(pickup_ns, gpusim_pickup_ns, uint, 0600);
 u32 gpusim_irq_delay_ns = 2000;
 module_param_named(irq_delay_ns, gpusim_irq_delay_ns, uint, 0600);
 
-u32 gpusim_status_delay_us;
-module_param_named(status_delay_us, gpusim_status_delay_us, uint, 0600);
-
 bool gpusim_drop_samples;
 module_param_named(drop_samples, gpusim_drop_samples, bool, 0600);
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Plays the firmware's side of the global, group and stream interfaces. */
 
-#include <linux/delay.h>
-
 #include "mali.h"
 
 /*
@@ -167,6 +165,7 @@ static void start_group(struct mali_group *group, bool resume, ktime_t now)
 
 static void report_status(struct mali_group *group)
 {
+	group->output->status_state = group->idle ? CSG_STATUS_STATE_IS_IDLE : 0;
 	for (unsigned int i = 0; i < MALI_STREAMS; i++) {
 		struct mali_stream *stream = &group->streams[i];
 
@@ -204,10 +203,6 @@ static void serve_group(struct mali_group *group, ktime_t now)
 		if (run)
 			start_group(group, state == CSG_STATE_RESUME, now);
 	}
-
-	/* The driver's tick can spin for a whole jiffy, which takes ages if it costs no time. */
-	if ((req ^ group->output->ack) & CSG_STATUS_UPDATE)
-		udelay(gpusim_status_delay_us);
 
 	report_status(group);
 	acknowledge(&group->output->doorbell_ack, group->input->doorbell_req, ~0);

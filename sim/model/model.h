@@ -17,7 +17,7 @@
 extern raw_spinlock_t gpusim_lock;
 
 /* Module parameters. */
-extern u32 gpusim_pickup_ns, gpusim_irq_delay_ns, gpusim_status_delay_us;
+extern u32 gpusim_pickup_ns, gpusim_irq_delay_ns;
 extern bool gpusim_drop_samples;
 
 /* Adds up how far a counter moves while at least one user is at work. */

@@ -19,13 +19,14 @@ static const char usage[] =
 	"  --units LIST   etnaviv units that a job keeps busy, such as PE,SH\n"
 	"  --seconds N    how long to go on (default 5)\n";
 
-static double number(const char *option, double min, double max)
+static double argument(const char *option, double min, double max)
 {
 	char *end;
 	double value = strtod(optarg, &end);
 
 	if (end == optarg || *end || !(value >= min && value <= max))
-		errx(2, "--%s takes a number from %.0f to %.0f, not '%s'", option, min, max, optarg);
+		errx(2, "--%s takes a number from %.0f to %.0f, not '%s'", option, min, max,
+		     optarg);
 	return value;
 }
 
@@ -69,32 +70,34 @@ int main(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	struct workload workload = { .job.us = 4000, .period_us = 10000, .duration_ns = 5 * SECOND };
+	struct workload workload = { .job.us = 4000,
+				     .period_us = 10000,
+				     .duration_ns = 5 * SECOND };
 	struct client client = {};
 	int option, ret;
 
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		switch (option) {
 		case 'c':
-			client.core = number("core", 0, GPUSIM_VIVANTE_CORES - 1);
+			client.core = argument("core", 0, GPUSIM_VIVANTE_CORES - 1);
 			break;
 		case 'j':
-			workload.job.us = number("job-us", 0, 2e9);
+			workload.job.us = argument("job-us", 0, 2e9);
 			break;
 		case 'p':
-			workload.period_us = number("period-us", 1, 2e9);
+			workload.period_us = argument("period-us", 1, 2e9);
 			break;
 		case 'd':
-			workload.depth = number("depth", 1, 4096);
+			workload.depth = argument("depth", 1, 4096);
 			break;
 		case 'q':
-			client.queues = number("queues", 1, MAX_QUEUES);
+			client.queues = argument("queues", 1, MAX_QUEUES);
 			break;
 		case 'u':
 			workload.job.units = parse_units(optarg);
 			break;
 		case 's':
-			workload.duration_ns = number("seconds", 0, 1e9) * SECOND;
+			workload.duration_ns = argument("seconds", 0, 1e9) * SECOND;
 			break;
 		default:
 			fputs(usage, option == 'h' ? stdout : stderr);

@@ -20,8 +20,8 @@ static void print_screen(VTermScreen *screen)
 {
 	for (int row = 0; row < ROWS; row++) {
 		char text[COLUMNS * 4];
-		int length = vterm_screen_get_text(screen, text, sizeof(text),
-						   (VTermRect){ row, row + 1, 0, COLUMNS });
+		VTermRect line = { row, row + 1, 0, COLUMNS };
+		int length = vterm_screen_get_text(screen, text, sizeof(text), line);
 
 		while (length && text[length - 1] == ' ')
 			length--;

@@ -51,8 +51,8 @@ static void check_totals(const struct client *client, struct watch *last)
 	long long cycles = fdinfo_value(client->fd, "drm-cycles-panthor");
 
 	if (ns < last->ns || ns - last->ns > now_ns() - last->time)
-		errx(1, "%s: the time went from %lld to %lld in %lld ns", driver_names[client->driver],
-		     last->ns, ns, now_ns() - last->time);
+		errx(1, "%s: the time went from %lld to %lld in %lld ns",
+		     driver_names[client->driver], last->ns, ns, now_ns() - last->time);
 	if (cycles != -1 && cycles < last->cycles)
 		errx(1, "the cycles went from %lld to %lld", last->cycles, cycles);
 

@@ -5,7 +5,6 @@
 set -e
 
 model=/sys/module/gpusim/parameters
-echo 100 >$model/status_delay_us
 echo 0 >/sys/kernel/debug/failslab/verbose
 echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
 [ ! -f /sys/module/suspend/parameters/pm_test_delay ] ||

@@ -50,7 +50,8 @@ BOARD_TEST(file_lists_every_core_and_unit)
 BOARD_TEST(each_unit_is_shown_under_its_name)
 {
 	for (unsigned int busy = 0; busy < GPUSIM_UNITS; busy++) {
-		must(client_submit(&self->client, (struct job){ .us = 1200000, .units = 1 << busy }));
+		must(client_submit(&self->client,
+				   (struct job){ .us = 1200000, .units = 1 << busy }));
 		sleep_ns(1100 * MS);
 
 		for (unsigned int unit = 0; unit < GPUSIM_UNITS; unit++) {
@@ -107,7 +108,8 @@ BOARD_TEST(frame_rates_do_not_alias)
 			sleep_until(start + quarter * SECOND / 4);
 			busy = model_device(0).unit_ns[PE];
 			if (quarter >= 4)
-				squares += pow(load(0, "PE") - (busy - truth[quarter % 4]) / 1e7, 2);
+				squares +=
+					pow(load(0, "PE") - (busy - truth[quarter % 4]) / 1e7, 2);
 			truth[quarter % 4] = busy;
 		}
 		finish_work(_metadata);

@@ -122,8 +122,9 @@ BOARD_TEST(load_works_on_every_kind_of_core)
 		/* The percentages see the earlier job, and the counters' differences do not. */
 		client_run(client, (struct job){ .us = 200000 });
 		sleep_ns(100 * MS);
-		ASSERT_EQ(measure(client, &results, cores[client->core].exec_state, 400000, requests,
-				  ARRAY_SIZE(requests)), 0);
+		ASSERT_EQ(measure(client, &results, cores[client->core].exec_state, 400000,
+				  requests, ARRAY_SIZE(requests)),
+			  0);
 
 		EXPECT_NEAR(words[1], 20, 1);
 		EXPECT_NEAR(words[2], 60, 2);
@@ -286,7 +287,8 @@ BOARD_TEST(random_queries_get_an_error_or_the_right_answer)
 		struct drm_etnaviv_pm_signal signal = {
 			domain.pipe, random_value(0x80), .iter = random_value(39),
 		};
-		unsigned int count = domain.pipe < 4 ? domains[domain.pipe] : 0, index = domain.iter;
+		unsigned int count = domain.pipe < 4 ? domains[domain.pipe] : 0,
+			     index = domain.iter;
 		int signals = 0, iter = signal.iter, ret;
 
 		ret = drm_ioctl(self->client.fd, DRM_IOCTL_ETNAVIV_PM_QUERY_DOM, &domain);
@@ -333,7 +335,8 @@ BOARD_TEST(random_requests_get_an_error_or_run)
 			!request.read_idx && request.read_offset && request.read_offset < WORDS &&
 			request.signal < signal_count(exec_state, request.domain);
 
-		ASSERT_EQ(measure(client, &results, exec_state, 10, &request, 1), valid ? 0 : -EINVAL);
+		ASSERT_EQ(measure(client, &results, exec_state, 10, &request, 1),
+			  valid ? 0 : -EINVAL);
 		accepted += valid;
 	}
 

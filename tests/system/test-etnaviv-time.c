@@ -52,7 +52,8 @@ BOARD_TEST(clients_on_all_cores_get_their_own_time)
 	static const unsigned int lengths[] = { 500, 1000, 4000, 16000 }, depths[] = { 1, 4, 12 };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(lengths) * ARRAY_SIZE(depths); i++) {
-		unsigned int us = lengths[i / ARRAY_SIZE(depths)], depth = depths[i % ARRAY_SIZE(depths)];
+		unsigned int us = lengths[i / ARRAY_SIZE(depths)],
+			     depth = depths[i % ARRAY_SIZE(depths)];
 		struct client clients[6] = {};
 
 		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {

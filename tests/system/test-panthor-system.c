@@ -31,7 +31,7 @@ BOARD_TEST(profiling_takes_0_to_3)
 
 BOARD_TEST(random_writes_get_an_error_or_the_right_mask)
 {
-	static const char letters[] = "000112233489x-+ \n\xff";
+	static const char letters[] = "000112233489x -+\n\xff";
 	int mask = 0, accepted = 0;
 
 	srandom(4);
@@ -60,7 +60,8 @@ BOARD_TEST(time_is_always_shown_and_cycles_with_bit_0)
 {
 	for (int mask = 0; mask <= 3; mask++) {
 		write_number(PROFILING, mask);
-		EXPECT_NE(strstr(fdinfo_text(self->client.fd), "drm-engine-panthor:\t0 ns\n"), NULL);
+		EXPECT_NE(strstr(fdinfo_text(self->client.fd), "drm-engine-panthor:\t0 ns\n"),
+			  NULL);
 		EXPECT_EQ(reported_cycles(&self->client), mask & 1 ? 0 : -1);
 	}
 }
@@ -81,7 +82,8 @@ BOARD_TEST(frequencies_follow_devfreq)
 
 		EXPECT_EQ(fdinfo_value(self->client.fd, "drm-curfreq-panthor"), rates[i]);
 		EXPECT_EQ(fdinfo_value(self->client.fd, "drm-maxfreq-panthor"), 1000000000);
-		EXPECT_NEAR(reported_cycles(&self->client) - cycles, rates[i] / 10, rates[i] / 1000);
+		EXPECT_NEAR(reported_cycles(&self->client) - cycles, rates[i] / 10,
+			    rates[i] / 1000);
 	}
 }
 
@@ -184,13 +186,13 @@ BOARD_TEST(stream_address_must_fit_in_48_bits)
 	must(client_wait(&self->client));
 }
 
+/* The CPU learns of each completion 100 us late, which only timestamps can take out. */
 BOARD_TEST(clients_get_their_own_time_under_every_mask)
 {
+	write_number(IRQ_DELAY, 100 * US);
 	for (int mask = 0; mask <= 3; mask++) {
 		struct client clients[4];
 
-		/* Timestamps must take out a delay that alone would miss their bound. */
-		write_number(IRQ_DELAY, mask & 2 ? 100 * US : 2 * US);
 		write_number(PROFILING, mask);
 		for (unsigned int c = 0; c < ARRAY_SIZE(clients); c++) {
 			clients[c] = (struct client){ PANTHOR, .queues = 1 + c % 2 * 2 };
@@ -215,6 +217,31 @@ BOARD_TEST(clients_get_their_own_time_under_every_mask)
 				EXPECT_NEAR(reported_cycles(&clients[c]), cycles, cycles / 100);
 			client_close(&clients[c]);
 		}
+	}
+}
+
+/* Two groups keep the scheduler's tick going, and a third asks for ticks in between. */
+BOARD_TEST(tick_does_not_spin)
+{
+	struct client busy[2] = { { PANTHOR }, { PANTHOR } };
+	long long accesses;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(busy); i++) {
+		must(client_open(&busy[i]));
+		must(client_submit(&busy[i], (struct job){ .us = 300000 }));
+	}
+
+	accesses = model_device(GPUSIM_MALI).register_accesses;
+	client_work(&self->client, (struct workload){
+		.job.us = 4000, .period_us = 13000, .duration_ns = 200 * MS,
+	});
+	accesses = model_device(GPUSIM_MALI).register_accesses - accesses;
+	TH_LOG("%lld register accesses", accesses);
+	EXPECT_LT(accesses, 3000);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(busy); i++) {
+		must(client_wait(&busy[i]));
+		client_close(&busy[i]);
 	}
 }
 
@@ -272,7 +299,8 @@ BOARD_TEST(faults_and_resets_charge_each_client_its_own_time)
 		client_run(&guilty, (struct job){ mishaps[i % 2], 50000 });
 		must(client_wait(&self->client));
 
-		EXPECT_EQ(model_device(GPUSIM_MALI).resets - resets, mishaps[i % 2] == GPUSIM_CRASH);
+		EXPECT_EQ(model_device(GPUSIM_MALI).resets - resets,
+			  mishaps[i % 2] == GPUSIM_CRASH);
 		EXPECT_EQ(true_ns(&self->client) / MS, (i + 1) * 100);
 		EXPECT_TRUE_TIME(&guilty, 1);
 		EXPECT_TRUE_TIME(&self->client, 1);

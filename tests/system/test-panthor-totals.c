@@ -167,7 +167,8 @@ static void scribble(struct __test_metadata *_metadata, struct client *client, c
 		     int value)
 {
 	profile_on(client, "default");
-	run_jobs(client, 10, (struct job){ .us = 100000, .scribble = true, .scribble_value = value });
+	run_jobs(client, 10,
+		 (struct job){ .us = 100000, .scribble = true, .scribble_value = value });
 	judge_total(_metadata, what, client);
 	EXPECT_LE((unsigned long long)fdinfo_value(client->fd, "drm-cycles-panthor"),
 		  (unsigned long long)true_ns(client) * 101 / 100);

@@ -16,11 +16,6 @@ struct expected_domain {
 	u32 exec_state;
 };
 
-#define DOMAINS_3D						\
-	{ "HI", 0, 7 }, { "PE", 1, 4 }, { "SH", 2, 9 },		\
-	{ "PA", 3, 6 }, { "SE", 4, 2 }, { "RA", 5, 7 },		\
-	{ "TX", 6, 9 }, { "MC", 7, 3 }
-
 static const struct core_case {
 	const char *desc;
 	u32 features;
@@ -29,7 +24,8 @@ static const struct core_case {
 	{
 		"3D", chipFeatures_PIPE_3D,
 		{
-			DOMAINS_3D,
+			{ "HI", 0, 7 }, { "PE", 1, 4 }, { "SH", 2, 9 }, { "PA", 3, 6 },
+			{ "SE", 4, 2 }, { "RA", 5, 7 }, { "TX", 6, 9 }, { "MC", 7, 3 },
 			{ "LOAD", LOAD_ID, 39, ETNA_PIPE_3D },
 		},
 	}, {
@@ -41,7 +37,8 @@ static const struct core_case {
 	}, {
 		"3D and 2D", chipFeatures_PIPE_3D | chipFeatures_PIPE_2D,
 		{
-			DOMAINS_3D,
+			{ "HI", 0, 7 }, { "PE", 1, 4 }, { "SH", 2, 9 }, { "PA", 3, 6 },
+			{ "SE", 4, 2 }, { "RA", 5, 7 }, { "TX", 6, 9 }, { "MC", 7, 3 },
 			{ "PE", 8, 1, ETNA_PIPE_2D },
 			{ "LOAD", LOAD_ID, 39, ETNA_PIPE_2D },
 		},
@@ -117,7 +114,8 @@ static void queried_ids_work_in_a_submit(struct kunit *test)
 static void ids_within_a_pipe_keep_their_meaning(struct kunit *test)
 {
 	static const struct expected_domain domains[] = {
-		DOMAINS_3D,
+		{ "HI", 0, 7 }, { "PE", 1, 4 }, { "SH", 2, 9 }, { "PA", 3, 6 },
+		{ "SE", 4, 2 }, { "RA", 5, 7 }, { "TX", 6, 9 }, { "MC", 7, 3 },
 		{ "PE", 0, 1, ETNA_PIPE_2D },
 	};
 	const struct core_case *core = test->param_value;

@@ -18,16 +18,23 @@ static const struct panthor_cs_job_params example = {
 };
 
 /* The words for the example, written out so that they owe nothing to the encoders. */
-#define FLUSH		0x025e000080abcdef, 0x24005e0000000233
-#define CYCLES_BEFORE	0x015c800000002040, 0x28005c0100000000
-#define TIME_BEFORE	0x015e800000002050, 0x28005e0000000000
-#define CALL		0x015c123456789ac0, 0x025e000000001238, \
-			0x0300000000010000, 0x20005c5e00000000
-#define CYCLES_AFTER	0x015c800000002048, 0x28005c0100000000
-#define TIME_AFTER	0x015e800000002058, 0x28005e0000000000
-#define WAIT_ALL	0x0300000000ff0000
-#define SIGNAL		0x015c800000001010, 0x015e000000000001, WAIT_ALL, \
-			0x33005c5e00000001, 0x2f00000000000000
+#define MOV_FLUSH_ID		0x025e000080abcdef
+#define FLUSH			0x24005e0000000233
+#define MOV_CYCLES_BEFORE	0x015c800000002040
+#define MOV_CYCLES_AFTER	0x015c800000002048
+#define STORE_CYCLES		0x28005c0100000000
+#define MOV_TIME_BEFORE		0x015e800000002050
+#define MOV_TIME_AFTER		0x015e800000002058
+#define STORE_TIME		0x28005e0000000000
+#define MOV_STREAM		0x015c123456789ac0
+#define MOV_SIZE		0x025e000000001238
+#define WAIT_FLUSH		0x0300000000010000
+#define CALL			0x20005c5e00000000
+#define MOV_SYNC		0x015c800000001010
+#define MOV_ONE			0x015e000000000001
+#define WAIT_ALL		0x0300000000ff0000
+#define SYNC_ADD		0x33005c5e00000001
+#define BARRIER			0x2f00000000000000
 
 static const struct mask_case {
 	const char *desc;
@@ -35,11 +42,32 @@ static const struct mask_case {
 	u32 credits;
 	u64 words[PANTHOR_CS_MAX_JOB_INSTRS];
 } masks[] = {
-	{ "none", 0, 16, { FLUSH, CALL, SIGNAL } },
-	{ "cycles", 1, 16, { FLUSH, CYCLES_BEFORE, CALL, WAIT_ALL, CYCLES_AFTER, SIGNAL } },
-	{ "time", 2, 16, { FLUSH, TIME_BEFORE, CALL, WAIT_ALL, TIME_AFTER, SIGNAL } },
-	{ "both", 3, 24, { FLUSH, CYCLES_BEFORE, TIME_BEFORE, CALL, WAIT_ALL,
-			   CYCLES_AFTER, TIME_AFTER, SIGNAL } },
+	{ "none", 0, 16, {
+		MOV_FLUSH_ID, FLUSH,
+		MOV_STREAM, MOV_SIZE, WAIT_FLUSH, CALL,
+		MOV_SYNC, MOV_ONE, WAIT_ALL, SYNC_ADD, BARRIER,
+	} },
+	{ "cycles", 1, 16, {
+		MOV_FLUSH_ID, FLUSH,
+		MOV_CYCLES_BEFORE, STORE_CYCLES,
+		MOV_STREAM, MOV_SIZE, WAIT_FLUSH, CALL,
+		WAIT_ALL, MOV_CYCLES_AFTER, STORE_CYCLES,
+		MOV_SYNC, MOV_ONE, WAIT_ALL, SYNC_ADD, BARRIER,
+	} },
+	{ "time", 2, 16, {
+		MOV_FLUSH_ID, FLUSH,
+		MOV_TIME_BEFORE, STORE_TIME,
+		MOV_STREAM, MOV_SIZE, WAIT_FLUSH, CALL,
+		WAIT_ALL, MOV_TIME_AFTER, STORE_TIME,
+		MOV_SYNC, MOV_ONE, WAIT_ALL, SYNC_ADD, BARRIER,
+	} },
+	{ "both", 3, 24, {
+		MOV_FLUSH_ID, FLUSH,
+		MOV_CYCLES_BEFORE, STORE_CYCLES, MOV_TIME_BEFORE, STORE_TIME,
+		MOV_STREAM, MOV_SIZE, WAIT_FLUSH, CALL,
+		WAIT_ALL, MOV_CYCLES_AFTER, STORE_CYCLES, MOV_TIME_AFTER, STORE_TIME,
+		MOV_SYNC, MOV_ONE, WAIT_ALL, SYNC_ADD, BARRIER,
+	} },
 };
 
 KUNIT_ARRAY_PARAM_DESC(mask, masks, desc);
@@ -136,8 +164,8 @@ static void interpret(struct kunit *test, struct interpreter *cs, u64 instr)
 		break;
 	case 1: /* MOV48 */
 	case 2: /* MOV32 */
-		KUNIT_ASSERT_TRUE(test, dst == cs->job->scratch_reg ||
-					dst == cs->job->scratch_reg + 2);
+		KUNIT_ASSERT_TRUE(test,
+				  dst == cs->job->scratch_reg || dst == cs->job->scratch_reg + 2);
 		cs->regs[dst] = instr & GENMASK_ULL(47, 0);
 		break;
 	case 3: /* WAIT */
