@@ -19,7 +19,8 @@ configure() {
 
 	[[ $2 == gcc ]] || tools=(ARCH="$1" LLVM=-19)
 	build=$AREA/checks/$(IFS=-; echo "$*")
-	kbuild=(make -s -C "$tree" O="$build" -j"$JOBS" "${tools[@]}" W=1)
+	# Stock has kernel-doc warnings, so "static" runs that tool and compares.
+	kbuild=(make -s -C "$tree" O="$build" -j"$JOBS" "${tools[@]}" W=1 cmd_checkdoc=)
 	printf 'CONFIG_%s\n' MMU=y MODULES=y KUNIT=y DRM=y ARCH_MULTI_V7=y ARCH_VIRT=y \
 		DRM_{ETNAVIV,PANTHOR}="$3" DRM_{ETNAVIV,PANTHOR}_KUNIT_TEST="$4" \
 		{PM,SUSPEND}="$5" DEBUG_FS="$6" | if [[ $1 == arm ]]; then cat; else grep -v ARCH_; fi |

@@ -82,18 +82,18 @@ static struct job random_job(const struct client *client)
 	return job;
 }
 
-/* Fails one of the next few allocations of this process. */
-static void sabotage(bool on)
+/* Fails this process's nth allocation from now, or with 0 no longer any. */
+static void sabotage(long nth)
 {
 	/* Kept open, because opening it could be the allocation that fails. */
 	static int fd;
 	char text[8];
 
-	if (on)
+	if (nth)
 		fd = open("/proc/self/fail-nth", O_WRONLY);
-	if (write(fd, text, sprintf(text, "%ld", on ? 1 + random() % 12 : 0)) < 0)
+	if (write(fd, text, sprintf(text, "%ld", nth)) < 0)
 		err(1, "fail-nth");
-	if (!on)
+	if (!nth)
 		close(fd);
 }
 
@@ -134,11 +134,12 @@ static void run_client(void)
 			struct job job = random_job(&client);
 			bool sabotaged = one_in(30);
 
+			/* Stock etnaviv leaks a struct pid if one of the first few fails. */
 			if (sabotaged)
-				sabotage(true);
+				sabotage((client.driver == ETNAVIV ? 6 : 1) + random() % 14);
 			ret = client_submit(&client, job);
 			if (sabotaged)
-				sabotage(false);
+				sabotage(0);
 
 			/* A panthor group that has faulted takes no more jobs. */
 			if (ret && !sabotaged && client.driver == ETNAVIV)
@@ -164,9 +165,9 @@ static void open_with_failing_allocations(void)
 	const char *node = device_path(random() % 2, "renderD*", "/dev/dri/%s");
 	int fd;
 
-	sabotage(true);
+	sabotage(1 + random() % 16);
 	fd = open(node, O_RDWR);
-	sabotage(false);
+	sabotage(0);
 	if (fd < 0)
 		count(REFUSALS);
 	else
