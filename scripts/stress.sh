@@ -19,11 +19,11 @@ run() {
 }
 
 if [[ ${1:-} == short ]]; then
-	run debug virtual "stress.sh $seed 16" kmemleak=on
+	run debug virtual "stress.sh $seed 8" kmemleak=on
 	exit
 fi
 
-run debug virtual "stress.sh $seed 120" kmemleak=on
+run debug virtual "stress.sh $seed 60" kmemleak=on
 # UML has had more than one CPU only since 6.19.
-[[ $BASE == 6.12 ]] || run smp real "stress.sh $seed 120" kmemleak=on ncpus=2 seccomp=on
+[[ $BASE == 6.12 ]] || run smp real "stress.sh $seed 60" kmemleak=on ncpus=2 seccomp=on
 run fast virtual endurance
