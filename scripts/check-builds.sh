@@ -109,7 +109,8 @@ static() {
 	static_warnings >"$build/stock.warnings"
 	git checkout -q "$tip"
 	static_warnings >"$build/patched.warnings"
-	report "no new warning" test -z "$(comm -13 "$build"/{stock,patched}.warnings | tee /dev/stderr)"
+	comm -13 "$build"/{stock,patched}.warnings | tee "$build/new.warnings"
+	report "no new warning" test ! -s "$build/new.warnings"
 
 	echo 'int sparse_canary(int __user *p); int sparse_canary(int __user *p) { return *p; }' \
 		>>drivers/gpu/drm/panthor/panthor_accounting.c

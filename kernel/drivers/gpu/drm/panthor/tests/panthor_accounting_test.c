@@ -257,6 +257,19 @@ static void reported_excess_is_made_up_later(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ns(client, MS(20)), MS(8));
 }
 
+static void read_that_overtakes_a_completion_stands(struct kunit *test)
+{
+	struct mock_client *client = mock_client(test, TIMER_RATE);
+
+	begin(client, 0, 0, 0);
+	KUNIT_EXPECT_EQ(test, ns(client, MS(6)), MS(6));
+	end(client, 0, MS(5));
+
+	begin(client, 0, 0, MS(10));
+	end(client, 0, MS(14));
+	KUNIT_EXPECT_EQ(test, ns(client, MS(20)), MS(10));
+}
+
 static void counters_may_restart_while_idle(struct kunit *test)
 {
 	struct mock_client *client = mock_client(test, TIMER_RATE);
@@ -423,6 +436,7 @@ static struct kunit_case panthor_accounting_cases[] = {
 	KUNIT_CASE(late_worker_changes_nothing),
 	KUNIT_CASE(never_idle_client_is_corrected_too),
 	KUNIT_CASE(reported_excess_is_made_up_later),
+	KUNIT_CASE(read_that_overtakes_a_completion_stands),
 	KUNIT_CASE(counters_may_restart_while_idle),
 	KUNIT_CASE(counters_may_restart_under_a_waiting_job),
 	KUNIT_CASE(stale_samples_are_ignored),
