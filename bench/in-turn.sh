@@ -22,7 +22,8 @@ load_drivers() {
 measure() {
 	load_drivers "$2"
 	for driver in etnaviv panthor; do
-		echo "$driver-$1 $(bench-jobs $driver 1)"
+		time=$(bench-jobs $driver 1)
+		echo "$driver-$1 $time"
 	done
 }
 
@@ -37,10 +38,13 @@ for round in $(seq 21); do
 done
 
 load_drivers /opt/modules
-for round in $(seq 7); do
+# Cores with MMUv2 have room for only 512 clients.
+echo gc600 >$model/vivante
+for round in $(seq 5); do
 	for driver in etnaviv panthor; do
 		for clients in 10 1000; do
-			echo "$driver-$clients $(bench-jobs $driver $clients)"
+			time=$(bench-jobs $driver $clients)
+			echo "$driver-$clients $time"
 			sleep 1
 		done
 	done

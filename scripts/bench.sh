@@ -21,7 +21,7 @@ echo 'bench-jobs wakeups; endurance -t million_etnaviv_jobs -t million_panthor_j
 ratio() {
 	paste <(sed -n "s/^$2 //p" "$AREA/bench.times") <(sed -n "s/^$3 //p" "$AREA/bench.times") |
 		awk '{ print $1 / $2 }' | sort -g | awk -v title="$1" -v target="$4" '{ r[NR] = $1 } END {
-			printf "%-52s %7.3f  %6.3f to %-6.3f  %s\n", title, r[int((NR + 1) / 2)],
+			printf "%-52s %7.4f  %6.4f to %-6.4f  %s\n", title, r[int((NR + 1) / 2)],
 				r[int((NR + 3) / 4)], r[NR + 1 - int((NR + 3) / 4)], target }'
 }
 
