@@ -31,7 +31,7 @@ kernel=("$sim/linux" mem=1G rootfstype=hostfs rootflags="$root" rw init=/init
 if [[ $script ]]; then
 	cp "$script" "$root/run/script"
 	touch "$root"/run/{stdout,stderr}
-	# In a session of its own, because UML signals its whole process group as it exits.
+	# Apart from us, because UML signals its whole process group as it exits.
 	setsid "${kernel[@]}" con0=null,fd:1 </dev/null >"$SCRATCH/console" 2>&1 &
 	guest=$!
 	trap 'kill -KILL -- -$guest 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
