@@ -41,6 +41,7 @@ compiles() {
 		cat /dev/null "$folder"{,tests/}*.mod | sed "s|^|$build/|"
 		[[ ! -f ${folder}built-in.a ]] || echo "$build/${folder}built-in.a"
 	done)
+	((${#objects[@]})) || return 0
 	llvm-nm-19 "${objects[@]}" 2>/dev/null | awk '
 		$1 == "U" && $2 ~ /^(etnaviv_|panthor_|__aeabi_u?ldivmod)/ { wanted[$2] }
 		NF == 3 { have[$3] }
