@@ -23,7 +23,7 @@ cat >script <<-'EOF'
 	tar -c *.gcda
 EOF
 say "Running the tests"
-EXTRA_FILES=$SCRATCH/extra "$SCRIPTS/boot.sh" "$sim" virtual script | tar -x
+EXTRA_FILES=$SCRATCH/extra "$SCRIPTS/boot.sh" "$sim" virtual script | tar -xm
 for data in *.gcda; do cp "$build"/drivers/gpu/drm/*/"${data%.gcda}.gcno" .; done
 
 (cd "$ROOT/kernel" && printf '%s\n' drivers/gpu/drm/*/*.[ch]) >ours
