@@ -12,7 +12,8 @@ smp) fragments=(guest debug smp) ;;
 fast) fragments=(guest fast) ;;
 coverage)
 	fragments=(guest fast coverage)
-	for source in "$ROOT"/kernel/drivers/gpu/drm/*/*.c; do
+	# The slot ring is inline, and runs as part of the scheduler.
+	for source in "$ROOT"/kernel/drivers/gpu/drm/*/*.c panthor_sched.c; do
 		instrumented+=("GCOV_PROFILE_$(basename "$source" .c).o=y")
 	done
 	;;

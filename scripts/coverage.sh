@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Prints the line coverage that KUnit and the etnaviv system tests give the
-# driver files that the series creates. Fails below 95%.
+# Prints the line coverage that KUnit and the system tests give the driver files
+# that the series creates. Fails if a file is below 95%.
 . "$(dirname "$0")/lib.sh"
 
 [[ $STOCK == 0 ]] || die "STOCK=1 has none of the files to measure"
@@ -15,9 +15,16 @@ cp "$build"/lib/kunit/kunit.ko "$build"/drivers/gpu/drm/*/tests/*-tests.ko extra
 # The files in debugfs claim to be empty, so tar needs copies.
 cat >script <<-'EOF'
 	set -e
-	for module in kunit etnaviv-tests panthor-tests; do insmod /opt/extra/$module.ko; done
+	insmod /opt/extra/kunit.ko enable=1 autorun=1
+	for driver in etnaviv panthor; do
+		insmod /opt/extra/$driver-tests.ko
+		dmesg | grep -q "ok [0-9]* drm_$driver" || { echo "$driver's KUnit suites did not run" >&2; exit 1; }
+	done
 	! dmesg | grep 'not ok' >&2 || exit 1
-	for test in load perfmon time; do test-etnaviv-$test >/tmp/log 2>&1 || { cat /tmp/log >&2; exit 1; }; done
+	for test in /opt/bin/test-*-*; do
+		echo default >/sys/module/gpusim/parameters/vivante
+		$test >/tmp/log 2>&1 || { cat /tmp/log >&2; exit 1; }
+	done
 	cd /tmp
 	find /sys/kernel/debug/gcov -name '*.gcda' | while read -r file; do cat "$file" >"${file##*/}"; done
 	tar -c *.gcda
@@ -26,13 +33,19 @@ say "Running the tests"
 EXTRA_FILES=$SCRATCH/extra "$SCRIPTS/boot.sh" "$sim" virtual script | tar -xm
 for data in *.gcda; do cp "$build"/drivers/gpu/drm/*/"${data%.gcda}.gcno" .; done
 
-(cd "$ROOT/kernel" && printf '%s\n' drivers/gpu/drm/*/*.[ch]) >ours
+# The files that have a function in them.
+(cd "$ROOT/kernel" && grep -lx '{' drivers/gpu/drm/*/*.[ch]) >ours
 gcov -n ./*.gcda | awk -F"['% :]+" '
-	FILENAME == "ours" { ours[$0]; next }
+	FILENAME == "ours" { ours[$0]; short[$0] = "has no counts"; next }
 	$1 == "File" { file = $2; sub(/.*\/linux\//, "", file) }
 	$1 == "Lines" && file in ours {
 		printf "%6.1f%% of %3d lines  %s\n", $3, $5, file
+		if ($3 < 95) short[file] = "is below 95%"; else delete short[file]
 		lines += $5; covered += $3 * $5; file = ""
 	}
-	END { printf "%6.1f%% of %3d lines in all\n", covered / lines, lines; exit covered / lines < 95 }
+	END {
+		printf "%6.1f%% of %3d lines in all\n", covered / lines, lines
+		for (file in short) { print "error: " file " " short[file] >"/dev/stderr"; status = 1 }
+		exit status
+	}
 ' ours -
