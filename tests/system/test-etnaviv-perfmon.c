@@ -6,6 +6,7 @@
 #define DRIVER ETNAVIV
 #include "system.h"
 
+#define PROVE_LOCKING	"/sys/module/lockdep/parameters/prove_locking"
 #define WORDS		1024
 #define PRE		ETNA_PM_PROCESS_PRE
 #define POST		ETNA_PM_PROCESS_POST
@@ -223,6 +224,48 @@ BOARD_TEST(word_outside_the_buffer_is_refused)
 		EXPECT_EQ(measure(client, &results, ETNA_PIPE_2D, 100, &request, 1), -EINVAL);
 	}
 	munmap(results.words, WORDS * 4);
+}
+
+static struct results user_results(struct client *client, __u32 flags)
+{
+	__u32 *words = mmap(NULL, WORDS * 4, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
+	struct drm_etnaviv_gem_userptr new = { (uintptr_t)words, WORDS * 4, flags };
+
+	must(drm_ioctl(client->fd, DRM_IOCTL_ETNAVIV_GEM_USERPTR, &new));
+	return (struct results){ { ETNA_SUBMIT_BO_WRITE, new.handle }, words };
+}
+
+BOARD_TEST(user_memory_must_be_writable)
+{
+	struct drm_etnaviv_gem_submit_pmr request = { POST, .read_offset = 1 };
+	struct client *client = &self->client, importer = { ETNAVIV, .core = 1 };
+	struct drm_prime_handle shared = {};
+	struct results results;
+
+	/* lockdep objects to where the stock driver pins user memory. */
+	write_text(PROVE_LOCKING, "0");
+
+	client->core = 1;
+	results = user_results(client, ETNA_USERPTR_READ | ETNA_USERPTR_WRITE);
+	EXPECT_EQ(measure(client, &results, ETNA_PIPE_2D, 100, &request, 1), 0);
+	EXPECT_EQ(results.words[1], PIXELS_RENDERED_2D);
+
+	results = user_results(client, ETNA_USERPTR_READ);
+	EXPECT_EQ(measure(client, &results, ETNA_PIPE_2D, 100, &request, 1), -EINVAL);
+
+	/* It stays read-only in the hands of another client. */
+	must(client_open(&importer));
+	shared.handle = results.bo.handle;
+	must(drm_ioctl(client->fd, DRM_IOCTL_PRIME_HANDLE_TO_FD, &shared));
+	must(drm_ioctl(importer.fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, &shared));
+	results.bo.handle = shared.handle;
+	EXPECT_EQ(measure(&importer, &results, ETNA_PIPE_2D, 100, &request, 1), -EINVAL);
+	EXPECT_EQ(results.words[1], 0);
+
+	close(shared.fd);
+	client_close(&importer);
+	write_text(PROVE_LOCKING, "1");
 }
 
 /* Fails each allocation of a submit in turn. One of them maps the buffer. */
