@@ -35,7 +35,8 @@ ln -sfn "$KERNEL/include/uapi/drm" "$sim/uapi/drm"
 # No line of the drivers knows about the models; see docs/simulators.md.
 kbuild=(make -C "$KERNEL" O="$build" ARCH=um -j"$JOBS" "${instrumented[@]}"
 	CFLAGS_panthor_drv.o="-DCONFIG_ARM_ARCH_TIMER -I$sim/include"
-	CFLAGS_etnaviv_buffer.o="-include $sim/include/bus_snoop.h")
+	CFLAGS_etnaviv_buffer.o="-include $sim/include/bus_snoop.h"
+	CFLAGS_stacktrace.o="-include $sim/include/quick_unwind.h")
 
 if [[ -x $build/linux ]]; then
 	say "Updating the $flavour kernel"

@@ -6,16 +6,21 @@ CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wno-missing-fie
 	-isystem $(KERNEL)/tools/testing/selftests -idirafter $(KERNEL)/include/uapi
 
 LIBRARY := $(patsubst %.c,%.o,$(wildcard client/*.c))
-HEADERS := $(wildcard include/*.h client/*.h system/*.h)
-PROGRAMS := $(addprefix bin/,$(basename $(notdir $(wildcard tools/*.c system/*.c))))
+HEADERS := $(wildcard include/*.h client/*.h system/*.h system/stress/*.h)
+PROGRAMS := $(addprefix bin/,stress $(basename $(notdir $(wildcard tools/*.c system/*.c))))
 
 vpath %.c tools system
 
 all: $(PROGRAMS) mali_csffw.bin
 
 # Static, because the guest's C library is not the host's.
+LINK = $(CC) $(CFLAGS) -static -o $@.new $(filter %.c %.o,$^) -lm -lvterm && mv $@.new $@
+
 bin/%: %.c $(LIBRARY) $(HEADERS)
-	$(CC) $(CFLAGS) -static -o $@.new $< $(LIBRARY) -lm -lvterm && mv $@.new $@
+	$(LINK)
+
+bin/stress: $(wildcard system/stress/*.c) $(LIBRARY) $(HEADERS)
+	$(LINK)
 
 $(LIBRARY): $(HEADERS)
 

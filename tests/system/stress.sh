@@ -1,20 +1,37 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # Usage: stress.sh SEED SECONDS
-# Two rounds of stress with a reload of the drivers after each, then a search for leaks.
+# Two rounds of stress, each with a reload of the drivers under the eyes of a
+# reader, then a search for leaks.
 set -e
 
 model=/sys/module/gpusim/parameters
-echo 0 >/sys/kernel/debug/failslab/verbose
-echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
+failslab=/sys/kernel/debug/failslab
+echo 0 >$failslab/verbose
+echo N >$failslab/ignore-gfp-wait
+# One allocation in 50, for the tasks that the stress program marks.
+echo Y >$failslab/task-filter
+echo -1 >$failslab/times
+echo 2 >$failslab/probability
 [ ! -f /sys/module/suspend/parameters/pm_test_delay ] ||
 	echo 0 >/sys/module/suspend/parameters/pm_test_delay
+
+poll_files() {
+	while [ -f /tmp/poll ]; do
+		cat /sys/devices/platform/*/gpu_busy_percent /sys/devices/platform/*/profiling \
+			/sys/kernel/debug/dri/*/load >/dev/null 2>&1 || true
+		sleep 0.001
+	done
+}
 
 for round in 1 2; do
 	stress $(($1 * 2 + round)) $(($2 / 2))
 	echo 2000 >$model/irq_delay_ns
 	# Long enough for a job that still hangs to be killed.
 	sleep 12
+	touch /tmp/poll
+	poll_files &
+	sleep 0.1
 	echo none >$model/vivante
 	echo none >$model/mali
 	rmmod panthor etnaviv
@@ -22,6 +39,8 @@ for round in 1 2; do
 	insmod /opt/modules/*-panthor.ko
 	echo default >$model/vivante
 	echo default >$model/mali
+	rm /tmp/poll
+	wait
 	echo "ok $round stress_and_reload"
 done
 
