@@ -3,7 +3,8 @@
  * Usage: bench-jobs etnaviv|panthor CLIENTS
  *        bench-jobs wakeups
  * Prints the picoseconds that an empty job takes from submit to fence while so
- * many clients are open, or the sampler's wake-ups in an idle and a busy second.
+ * many clients are open, or two rates: the kernel's timer interrupts while an
+ * etnaviv core is awake and idle, and the sampler's readings while it is busy.
  */
 
 #include <err.h>
@@ -14,31 +15,66 @@
 
 #include "client.h"
 
-#define JOBS	3000
+/* A batch lasts longer than the sampler's slot, so each one pays for a tick. */
+#define BATCH_JOBS	200
+#define BATCHES		5
 
-static double wakeups_per_second(struct client *client, bool busy)
+static int compare(const void *a, const void *b)
+{
+	return (*(long long *)a > *(long long *)b) - (*(long long *)a < *(long long *)b);
+}
+
+/* The median batch, which leaves out the ones that the host disturbed. */
+static long long job_picoseconds(struct client *client)
+{
+	long long batches[BATCHES];
+
+	for (int batch = 0; batch < BATCHES; batch++) {
+		long long start = now_ns();
+
+		for (int job = 0; job < BATCH_JOBS; job++)
+			client_run(client, (struct job){});
+		batches[batch] = now_ns() - start;
+	}
+
+	qsort(batches, BATCHES, sizeof(*batches), compare);
+	return batches[BATCHES / 2] * 1000 / BATCH_JOBS;
+}
+
+static long long timer_interrupts(void)
+{
+	return atoll(strchr(strstr(read_text("/proc/timer_list"), ".nr_events"), ':') + 1);
+}
+
+static long long samples(void)
+{
+	return model_device(0).idle_register_reads;
+}
+
+static double per_second(long long (*counter)(void), struct client *client, bool busy)
 {
 	const int seconds = 100;
-	long long reads;
+	long long count;
 
 	must(client_submit(client, (struct job){ .us = busy ? (seconds + 2) * 1000000 : 0 }));
 	sleep_ns(SECOND);
-	reads = model_device(0).idle_register_reads;
+	count = counter();
 	sleep_ns(seconds * SECOND);
-	reads = model_device(0).idle_register_reads - reads;
+	count = counter() - count;
 	must(client_wait(client));
-	return (double)reads / seconds;
+	return (double)count / seconds;
 }
 
 int main(int argc, char **argv)
 {
 	struct client client = { argc > 1 && !strcmp(argv[1], "panthor") ? PANTHOR : ETNAVIV };
-	long long start;
 
 	if (argc == 2 && !strcmp(argv[1], "wakeups")) {
 		must(client_open(&client));
-		printf("%.1f idle, ", wakeups_per_second(&client, false));
-		printf("%.1f busy\n", wakeups_per_second(&client, true));
+		must(write_text("/sys/devices/platform/vivante.0/power/control", "on"));
+		printf("%.2f ", per_second(timer_interrupts, &client, false));
+		/* UML's clock moves in steps, so half of all timers take two interrupts. */
+		printf("%.2f\n", per_second(samples, &client, true));
 		return 0;
 	}
 	if (argc != 3)
@@ -52,12 +88,6 @@ int main(int argc, char **argv)
 		client_run(&client, (struct job){});
 	}
 
-	for (int i = 0; i < JOBS / 10; i++)
-		client_run(&client, (struct job){});
-
-	start = now_ns();
-	for (int i = 0; i < JOBS; i++)
-		client_run(&client, (struct job){});
-	printf("%lld\n", (now_ns() - start) * 1000 / JOBS);
+	printf("%lld\n", job_picoseconds(&client));
 	return 0;
 }

@@ -5,47 +5,62 @@
 set -e
 
 model=/sys/module/gpusim/parameters
+profiling=/sys/devices/platform/mali.3/profiling
 echo 0 >$model/pickup_ns
 echo 0 >$model/irq_delay_ns
+# Otherwise a panthor job takes from 8 to 18 context switches, by the luck of the run.
+features=/sys/kernel/debug/sched/features
+[ ! -f $features ] || echo NO_WAKEUP_PREEMPTION >$features
 
-load_drivers() {
-	sleep 0.1
-	echo none >$model/vivante
-	echo none >$model/mali
-	rmmod panthor etnaviv
-	insmod "$1"/*-etnaviv.ko
-	insmod "$1"/*-panthor.ko
-	echo default >$model/vivante
-	echo default >$model/mali
+# load DRIVER FOLDER [BOARD]
+load() {
+	if [ "$1" = etnaviv ]; then socket=$model/vivante; else socket=$model/mali; fi
+	# Lets the driver clean up after its last client.
+	sleep 0.03
+	echo none >$socket
+	rmmod "$1"
+	insmod "$2"/*-"$1".ko
+	echo "${3:-default}" >$socket
 }
 
+# measure NAME DRIVER CLIENTS
 measure() {
-	load_drivers "$2"
-	for driver in etnaviv panthor; do
-		time=$(bench-jobs $driver 1)
-		echo "$driver-$1 $time"
+	time=$(bench-jobs "$2" "$3")
+	echo "$1 $time"
+}
+
+# kernel DRIVER stock|patched
+kernel() {
+	if [ "$2" = stock ]; then load "$1" /opt/extra; else load "$1" /opt/modules; fi
+	measure "$1-$2" "$1" 1
+	# Stock 6.12 has no such file.
+	[ "$1" = panthor ] && [ -f $profiling ] || return 0
+	echo 3 >$profiling
+	measure "profiled-$2" panthor 1
+}
+
+clients() {
+	measure "$1-$2" "$1" "$2"
+	sleep 0.5
+}
+
+# in_turn ROUNDS FUNCTION DRIVER A B
+# The host's speed drifts within seconds, so the rounds are many and short.
+# Whichever goes second finds the caches warmer, so they take turns at that too.
+in_turn() {
+	for _ in $(seq $(($1 / 2))); do
+		for variant in "$4" "$5" "$5" "$4"; do "$2" "$3" "$variant"; done
 	done
 }
 
 insmod /opt/extra/gpubench.ko rounds=21
 dmesg | sed -n 's/.*bench: //p'
 
-# Whichever goes second finds the caches warmer, so they take turns at that too.
-for round in $(seq 21); do
-	[ $((round % 2)) = 0 ] || measure stock /opt/extra
-	measure patched /opt/modules
-	[ $((round % 2)) = 1 ] || measure stock /opt/extra
-done
+in_turn 200 kernel etnaviv stock patched
+in_turn 200 kernel panthor stock patched
 
-load_drivers /opt/modules
 # Cores with MMUv2 have room for only 512 clients.
-echo gc600 >$model/vivante
-for round in $(seq 5); do
-	for driver in etnaviv panthor; do
-		for clients in 10 1000; do
-			time=$(bench-jobs $driver $clients)
-			echo "$driver-$clients $time"
-			sleep 1
-		done
-	done
-done
+load etnaviv /opt/modules gc600
+load panthor /opt/modules
+in_turn 30 clients etnaviv 10 1000
+in_turn 30 clients panthor 10 1000

@@ -3,6 +3,7 @@
 #include "bench.h"
 #include "etnaviv/etnaviv_accounting.c"
 #include "etnaviv/etnaviv_load.c"
+#include "etnaviv/etnaviv_sampler.c"
 
 /* The eight units of a 3D job are busy in three samples of four. */
 static u32 idle_state(u32 i)
@@ -48,22 +49,28 @@ void tick_baseline(u32 count)
 		update_averages(averages, idle_state(i));
 }
 
-/* Each job finds the core idle. This leaves out the timer. */
+/* Each job finds the core idle, so it starts and stops the sampler. */
 void etnaviv_job_hooks(u32 count)
 {
-	static struct etnaviv_ledger ledger;
-	static struct etnaviv_load load;
+	static struct etnaviv_gpu gpu;
 	struct etnaviv_account account = {};
 	struct etnaviv_ledger_job job = { .account = &account };
 
-	etnaviv_ledger_init(&ledger, 0);
-	etnaviv_load_init(&load, 1, 0);
+	etnaviv_sampler_init(&gpu);
+	etnaviv_ledger_init(&gpu.ledger, ktime_get());
 	for (u32 i = 0; i < count; i++) {
-		ktime_t now = ms_to_ktime(i);
+		ktime_t now;
 
-		etnaviv_load_start(&load, now);
-		etnaviv_ledger_job_queued(&ledger, &job, i, now);
-		etnaviv_load_stop(&load, now + 500000);
-		etnaviv_ledger_job_done(&ledger, i, now + 500000);
+		/* This core has no registers, so the timer must not find a job. */
+		guard(irqsave)();
+
+		now = ktime_get();
+		etnaviv_sampler_job_queued(&gpu, i, now);
+		etnaviv_ledger_job_queued(&gpu.ledger, &job, i, now);
+
+		now = ktime_get();
+		etnaviv_sampler_job_done(&gpu, i, now);
+		etnaviv_ledger_job_done(&gpu.ledger, i, now);
 	}
+	etnaviv_sampler_stop(&gpu);
 }

@@ -22,23 +22,25 @@ void build_patched(u32 count)
 	}
 }
 
+/* The dearest case: both counters, on a client that stays busy and so remembers 32 spans. */
 void panthor_job_hooks(u32 count)
 {
 	struct panthor_account_group group = { panthor_account_create(24000000, 1000000000) };
 	struct panthor_job_profiling_data slot;
-	struct panthor_account_job job;
+	struct panthor_account_job job, long_job;
 
 	if (!group.account)
 		return;
 
 	panthor_account_set_resident(&group, true, 0);
+	panthor_account_job_begin(&group, &long_job, NULL, ktime_get());
 	for (u32 i = 1; i <= count; i++) {
-		ktime_t now = ms_to_ktime(i);
-
-		panthor_account_job_begin(&group, &job, &slot, now);
-		slot.cycles = (struct panthor_profiling_span){ now, now + 400000 };
-		slot.time = (struct panthor_profiling_span){ i * 24000ULL, i * 24000ULL + 9600 };
-		panthor_account_job_end(&group, &job, &slot, now + 500000);
+		panthor_account_job_begin(&group, &job, &slot, ktime_get());
+		/* Longer spans would not fit in the time that has passed, and be ignored. */
+		slot.cycles = (struct panthor_profiling_span){ 3 * i, 3 * i + 1 };
+		slot.time = slot.cycles;
+		panthor_account_job_end(&group, &job, &slot, ktime_get());
 	}
+	panthor_account_job_end(&group, &long_job, NULL, ktime_get());
 	panthor_account_put(group.account);
 }
