@@ -3,7 +3,8 @@
 # Usage: boot.sh BUILD real|virtual [SCRIPT [KERNEL_ARG...]]
 # Boots what build.sh built, and runs SCRIPT or a shell. Fails if the script
 # does, or if the kernel warns. The folder EXTRA_FILES appears as /opt/extra,
-# and the kernel's log is kept in CONSOLE_LOG.
+# the kernel's log is kept in CONSOLE_LOG, and the sed script IGNORE_IN_LOG
+# deletes the warnings that do not count.
 . "$(dirname "$0")/lib.sh"
 
 sim=$1 time=$2 script=${3:-}
@@ -45,8 +46,7 @@ fi
 
 log=${CONSOLE_LOG:-$AREA/console.log}
 install -Dm644 "$SCRATCH/console" "$log"
-# With kmemleak, UML itself warns about RCU while it starts a second CPU.
-sed -i '/smp: Bringing up secondary/,/smp: Brought up/d' "$SCRATCH/console"
+sed -i "${IGNORE_IN_LOG:-}" "$SCRATCH/console"
 if grep -E -m1 -A60 'WARNING:|BUG:|Kernel panic|INFO: (task|rcu|trying)|ODEBUG:' "$SCRATCH/console" >&2; then
 	die "the kernel warned; its whole log is in $log"
 fi

@@ -8,6 +8,11 @@ seed=${SEED:-1}
 [[ $seed =~ ^[0-9]{1,9}$ ]] || die "SEED=$seed is not a number"
 make_scratch
 
+# Two false alarms of the bases. With kmemleak, UML trips over RCU as it starts a
+# second CPU, and 6.12's panthor objects to a reset while a group waits for a slot.
+export IGNORE_IN_LOG='/smp: Bringing up secondary/,/smp: Brought up/d
+	/WARNING: .* panthor_sched_pre_reset+/d'
+
 # run FLAVOUR TIME COMMAND [KERNEL_ARG...]
 run() {
 	local sim
@@ -25,5 +30,5 @@ fi
 
 run debug virtual "stress.sh $seed 60" kmemleak=on
 # UML has had more than one CPU only since 6.19.
-[[ $BASE == 6.12 ]] || run smp real "stress.sh $seed 60" kmemleak=on ncpus=2 seccomp=on
+[[ $BASE == 6.12 ]] || run smp real "stress.sh $seed 240" kmemleak=on ncpus=2 seccomp=on
 run fast virtual endurance

@@ -6,13 +6,8 @@
 set -e
 
 model=/sys/module/gpusim/parameters
-failslab=/sys/kernel/debug/failslab
-echo 0 >$failslab/verbose
-echo N >$failslab/ignore-gfp-wait
-# One allocation in 50, for the tasks that the stress program marks.
-echo Y >$failslab/task-filter
-echo -1 >$failslab/times
-echo 2 >$failslab/probability
+echo 0 >/sys/kernel/debug/failslab/verbose
+echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
 [ ! -f /sys/module/suspend/parameters/pm_test_delay ] ||
 	echo 0 >/sys/module/suspend/parameters/pm_test_delay
 

@@ -285,6 +285,24 @@ BOARD_TEST(totals_survive_runtime_suspend_and_polling_does_not_resume)
 	}
 }
 
+BOARD_TEST(system_suspend_is_not_charged_to_the_running_job)
+{
+	must(write_text("/sys/power/pm_test", "devices"));
+	for (int mask = 0; mask <= 3; mask += 3) {
+		long long start = now_ns();
+
+		write_number(PROFILING, mask);
+		must(client_submit(&self->client, (struct job){ .us = 1000000 }));
+		sleep_ns(300 * MS);
+		must(write_text("/sys/power/state", "freeze"));
+		must(client_wait(&self->client));
+
+		EXPECT_GT(now_ns() - start, 2 * SECOND);
+		EXPECT_NEAR(true_ns(&self->client), mask ? 2 * SECOND : SECOND, MS);
+		EXPECT_TRUE_TIME(&self->client, 1);
+	}
+}
+
 BOARD_TEST(faults_and_resets_charge_each_client_its_own_time)
 {
 	static const enum gpusim_action mishaps[] = { GPUSIM_FAULT, GPUSIM_CRASH };

@@ -133,7 +133,8 @@ static void replace_group(struct client *client)
 	if (one_in(3)) {
 		int ret;
 
-		sabotage(1 + random() % 100);
+		/* Stock panthor crashes if a later one fails, in drm_sched_init(). */
+		sabotage(1 + random() % 80);
 		ret = panthor_create_group(client);
 		sabotage(0);
 		if (!ret)
@@ -185,6 +186,9 @@ void run_client(unsigned int index)
 
 		if (client.driver == ETNAVIV)
 			client_wait(&client);
+		while (client.driver == PANTHOR &&
+		       __atomic_load_n(&shared->hold_panthor, __ATOMIC_RELAXED))
+			sleep_ns(20 * MS);
 
 		if (one_in(40)) {
 			count(FORKS);

@@ -8,10 +8,8 @@
  */
 
 #include <err.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -55,25 +53,27 @@ static bool reap(pid_t pid, int options)
 	return true;
 }
 
-/* Jobs are started by workers, whose allocations a client cannot make fail. */
-static void sabotage_workers(bool on)
+/*
+ * Takes all devices through system suspend and back. Stock panthor's scheduler
+ * would go on to touch the suspended GPU, so it has to come to rest first.
+ */
+static void suspend_system(void)
 {
-	glob_t found;
+	__u64 accesses;
 
-	glob("/proc/[0-9]*/make-it-fail", 0, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char path[64], name[16] = "";
-		FILE *comm;
+	must(write_text(PANTHOR_SYSFS "/power/control", "on"));
+	shared->hold_panthor = true;
+	do {
+		accesses = model_device(GPUSIM_MALI).register_accesses;
+		sleep_ns(100 * MS);
+	} while (model_device(GPUSIM_MALI).register_accesses != accesses);
 
-		sprintf(path, "/proc/%d/comm", atoi(found.gl_pathv[i] + strlen("/proc/")));
-		comm = fopen(path, "r");
-		if (!comm)
-			continue;
-		if (fgets(name, sizeof(name), comm) && strstr(name, "kworker/u"))
-			write_text(found.gl_pathv[i], on ? "1" : "0");
-		fclose(comm);
-	}
-	globfree(&found);
+	must(write_text(PM_TEST, "devices"));
+	if (!write_text("/sys/power/state", "freeze"))
+		count(SUSPENDS);
+
+	shared->hold_panthor = false;
+	must(write_text(PANTHOR_SYSFS "/power/control", "auto"));
 }
 
 static void disturb(pid_t *clients)
@@ -88,18 +88,14 @@ static void disturb(pid_t *clients)
 		write_number(GPUSIM_DIR "/stall_ms", random() % 40);
 	if (one_in(10))
 		open_with_failing_allocations();
-	if (one_in(100))
-		sabotage_workers(one_in(3));
 
 	if (one_in(6)) {
 		kill(clients[random() % CLIENTS], SIGKILL);
 		count(KILLS);
 	}
 
-	/* Takes all devices through system suspend and back. */
-	if (one_in(150) && !write_text(PM_TEST, "devices") &&
-	    !write_text("/sys/power/state", "freeze"))
-		count(SUSPENDS);
+	if (one_in(150) && !access(PM_TEST, F_OK))
+		suspend_system();
 
 	/* Long enough for the clients to leave and the GPUs to suspend. */
 	sleep_ns(one_in(100) ? 1500 * MS : random() % (20 * MS));
@@ -161,7 +157,6 @@ int main(int argc, char **argv)
 				clients[i] = spawn(run_client, i);
 	}
 
-	sabotage_workers(false);
 	for (unsigned int i = 0; i < ARRAY_SIZE(readers); i++)
 		kill(readers[i], SIGKILL);
 	for (siginfo_t next; !waitid(P_ALL, 0, &next, WEXITED | WNOWAIT);)

@@ -19,6 +19,8 @@ enum event {
 
 struct shared {
 	long counts[EVENTS];
+	/* Tells panthor's clients to wait. */
+	bool hold_panthor;
 	/* Where each client's fdinfo is. The client may be gone. */
 	struct {
 		pid_t pid;
