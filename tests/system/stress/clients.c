@@ -11,10 +11,10 @@
 
 #include "stress.h"
 
-/* Stock etnaviv leaks the perfmon jobs that a recovery drops, so this core never hangs. */
-#define PERFMON_CORE	2
 #define LOAD_DOMAIN	0x80
 #define LOAD_SIGNALS	39
+
+static bool is_victim;
 
 struct watch {
 	long long opened, time, ns, cycles;
@@ -100,7 +100,7 @@ static int submit_with_load_requests(struct client *client, struct job job, __u3
 static bool submit(struct client *client, __u32 buffer)
 {
 	struct job job = random_job(client);
-	bool sabotaged = one_in(30);
+	bool sabotaged = !is_victim && one_in(15);
 	int ret;
 
 	if (buffer && one_in(3)) {
@@ -130,7 +130,7 @@ static bool submit(struct client *client, __u32 buffer)
 static void replace_group(struct client *client)
 {
 	panthor_destroy_group(client);
-	if (one_in(3)) {
+	if (!is_victim && one_in(2)) {
 		int ret;
 
 		/* Stock panthor crashes if a later one fails, in drm_sched_init(). */
@@ -170,6 +170,7 @@ void run_client(unsigned int index)
 	struct drm_etnaviv_gem_new results = { .size = 4096, .flags = ETNA_BO_WC };
 	struct watch watch = { .opened = now_ns(), .time = now_ns() };
 
+	is_victim = index < VICTIMS;
 	client.core = client.driver == ETNAVIV ? random() % 3 : 0;
 	must(client_open(&client));
 	shared->clients[index].pid = getpid();

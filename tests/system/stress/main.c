@@ -90,7 +90,7 @@ static void disturb(pid_t *clients)
 		open_with_failing_allocations();
 
 	if (one_in(6)) {
-		kill(clients[random() % CLIENTS], SIGKILL);
+		kill(clients[random() % VICTIMS], SIGKILL);
 		count(KILLS);
 	}
 
@@ -141,6 +141,8 @@ int main(int argc, char **argv)
 	/* Makes the clients' own children ours, so that their failures are seen. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	model_plug(PANTHOR, "three-slots");
+	/* Stock etnaviv restarts PERFMON_CORE after it lets it sleep, which a slow host exposes. */
+	write_number("/sys/devices/platform/vivante.2/power/autosuspend_delay_ms", 1000);
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(readers); i++)
 		readers[i] = spawn(run_reader, i);

@@ -10,6 +10,13 @@
 #include "client.h"
 
 #define CLIENTS		10
+/*
+ * These get killed, and the others' allocations fail. Stock panthor warns and
+ * leaks if an allocation fails while a dying process closes its file.
+ */
+#define VICTIMS		6
+/* Stock etnaviv leaks the perfmon jobs that a recovery drops, so this core never hangs. */
+#define PERFMON_CORE	2
 #define PROFILING	PANTHOR_SYSFS "/profiling"
 
 enum event {
