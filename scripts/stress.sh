@@ -10,8 +10,8 @@ make_scratch
 
 # Two false alarms of the bases. With kmemleak, UML trips over RCU as it starts a
 # second CPU, and 6.12's panthor objects to a reset while a group waits for a slot.
-export IGNORE_IN_LOG='/smp: Bringing up secondary/,/smp: Brought up/d
-	/WARNING: .* panthor_sched_pre_reset+/d'
+export IGNORE_IN_LOG='/smp: Bringing up secondary/,/smp: Brought up/d'
+[[ $BASE != 6.12 ]] || IGNORE_IN_LOG+=';/WARNING: .* panthor_sched_pre_reset+/d'
 
 # run FLAVOUR TIME COMMAND [KERNEL_ARG...]
 run() {
