@@ -39,8 +39,9 @@ kernel() {
 	measure "profiled-$2" panthor 1
 }
 
+# clients [stock-]DRIVER COUNT
 clients() {
-	measure "$1-$2" "$1" "$2"
+	measure "$1-$2" "${1#stock-}" "$2"
 	sleep 0.5
 }
 
@@ -64,3 +65,5 @@ load etnaviv /opt/modules gc600
 load panthor /opt/modules
 in_turn 30 clients etnaviv 10 1000
 in_turn 30 clients panthor 10 1000
+load panthor /opt/extra
+in_turn 30 clients stock-panthor 10 1000

@@ -10,7 +10,7 @@ make_scratch
 mkdir "$SCRATCH/extra"
 cp "$module" "$stock"/modules/*-{etnaviv,panthor}.ko "$SCRATCH/extra/"
 
-say "Measuring, for about seven minutes; keep the machine quiet"
+say "Measuring, for about twelve minutes; keep the machine quiet"
 # One host CPU and seccomp halve what UML adds to a job, and steady it.
 cpu=$(awk -F'[^0-9]+' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
 EXTRA_FILES=$SCRATCH/extra taskset -c "$cpu" "$SCRIPTS/boot.sh" "$sim" real "$ROOT/bench/in-turn.sh" \
@@ -43,6 +43,8 @@ for driver in etnaviv panthor; do
 	[[ $driver == etnaviv ]] ||
 		ratio "$driver: the same with profiling mask 3" profiled-stock profiled-patched ">= 0.98"
 	ratio "$driver: job cost with 1,000 clients, over 10" "$driver-1000" "$driver-10" "<= 1.1"
+	[[ $driver == etnaviv ]] ||
+		ratio "$driver: the same for stock" stock-panthor-1000 stock-panthor-10 ""
 	ratio "$driver: the hooks alone, over a stock job" "hooks-$driver" "$driver-stock" ""
 done
 ratio "sampler tick, over 19 separate averages" tick-patched tick-baseline "<= 0.33"
