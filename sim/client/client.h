@@ -104,7 +104,7 @@ void panthor_tear_down(struct client *client);
 
 const char *device_path(enum driver driver, const char *pattern, const char *format);
 const char *read_text(const char *path);
-const char *etnaviv_debugfs(const char *name);
+const char *debugfs_text(enum driver driver, const char *name);
 long long text_value(const char *text, const char *key);
 const char *fdinfo_text(int fd);
 long long fdinfo_value(int fd, const char *key);

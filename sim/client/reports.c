@@ -69,13 +69,13 @@ void write_number(const char *path, long long number)
 	must_succeed(write_text(path, text), path);
 }
 
-const char *etnaviv_debugfs(const char *name)
+const char *debugfs_text(enum driver driver, const char *name)
 {
-	const char *node = device_path(ETNAVIV, "renderD*", "%s");
+	const char *node = device_path(driver, "renderD*", "%s");
 	char path[PATH_MAX];
 
 	if (!node)
-		errx(1, "there is no etnaviv device");
+		errx(1, "there is no %s device", driver_names[driver]);
 
 	snprintf(path, sizeof(path), "/sys/kernel/debug/dri/%s/%s", node + strlen("renderD"), name);
 	return read_text(path);

@@ -170,6 +170,8 @@ static int clock_prepare(struct clk_hw *clock)
 {
 	if (gpusim_broken_clocks)
 		return -EIO;
+	if (gpusim_clock_delay_ms)
+		msleep(gpusim_clock_delay_ms);
 
 	clock_change(clock_device(clock), true, clock_device(clock)->rate);
 	return 0;

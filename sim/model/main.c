@@ -57,6 +57,12 @@ module_param_named(drop_samples, gpusim_drop_samples, bool, 0600);
 bool gpusim_broken_clocks;
 module_param_named(broken_clocks, gpusim_broken_clocks, bool, 0600);
 
+unsigned int gpusim_clock_delay_ms;
+module_param_named(clock_delay_ms, gpusim_clock_delay_ms, uint, 0600);
+
+unsigned int gpusim_barrier_stall_us;
+module_param_named(barrier_stall_us, gpusim_barrier_stall_us, uint, 0600);
+
 static int set_vivante(const char *board, const struct kernel_param *param)
 {
 	return vivante_plug(board);

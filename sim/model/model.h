@@ -27,6 +27,8 @@ u32 gpusim_irq_delay(void);
 extern bool gpusim_irq_holds_timers;
 extern bool gpusim_drop_samples;
 extern bool gpusim_broken_clocks;
+extern unsigned int gpusim_clock_delay_ms;
+extern unsigned int gpusim_barrier_stall_us;
 
 /* Adds up how far a counter moves while at least one user is at work. */
 struct gpusim_meter {

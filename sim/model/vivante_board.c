@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which Vivante cores there are. */
 
+#include <linux/delay.h>
+
 #include "bus.h"
 #include "vivante.h"
 
@@ -105,6 +107,11 @@ int vivante_plug(const char *name)
 void gpusim_snoop(void)
 {
 	guard(gpusim_uncounted)();
+
+	/* As if the task were preempted here. */
+	if (gpusim_barrier_stall_us)
+		udelay(xchg(&gpusim_barrier_stall_us, 0));
+
 	guard(raw_spinlock_irqsave)(&gpusim_lock);
 	gpusim_now = ktime_get();
 	for (unsigned int i = 0; i < ARRAY_SIZE(cores); i++)

@@ -64,7 +64,7 @@ static void show_etnaviv(const struct scene *scene, const struct client *client)
 	sleep_ns(SECOND);
 	after = model_device(client->core);
 	if (!access(ETNAVIV_SYSFS "/gpu_busy_percent", F_OK))
-		load = etnaviv_debugfs("load");
+		load = debugfs_text(ETNAVIV, "load");
 
 	draw(scene->title, core_names[client->core], reported_load(load, client->core, "busy"),
 	     (after.busy_ns - before.busy_ns) / 1e7);

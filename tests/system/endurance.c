@@ -68,8 +68,8 @@ BOARD_TEST(job_of_80_minutes)
 		must(client_submit(&self->client, (struct job){ .us = 1200000000 }));
 	for (int minute = 0; minute < 80; minute++) {
 		sleep_ns(59 * SECOND);
-		EXPECT_EQ(reported_load(etnaviv_debugfs("load"), 0, "PE"), 100);
-		EXPECT_EQ(reported_load(etnaviv_debugfs("load"), 0, "busy"), 100);
+		EXPECT_EQ(reported_load(debugfs_text(ETNAVIV, "load"), 0, "PE"), 100);
+		EXPECT_EQ(reported_load(debugfs_text(ETNAVIV, "load"), 0, "busy"), 100);
 	}
 	must(client_wait(&self->client));
 	EXPECT_TRUE_TIME(&self->client, 0.001);

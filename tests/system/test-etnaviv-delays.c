@@ -10,7 +10,7 @@
 /* Of the first core. */
 static const char *counters_state(void)
 {
-	const char *line = strstr(etnaviv_debugfs("load"), "cycle counters:");
+	const char *line = strstr(debugfs_text(ETNAVIV, "load"), "cycle counters:");
 	static char state[16];
 
 	return line && sscanf(line, "cycle counters: %15s", state) == 1 ? state : "missing";
@@ -64,6 +64,18 @@ BOARD_TEST(trust_follows_the_counters)
 	EXPECT_COUNTERS("trusted");
 }
 
+/* The scheduler's worker loses the CPU for 900 us, just before it puts a job into the ring. */
+BOARD_TEST(preempted_submit_is_not_charged)
+{
+	run_lone_jobs(&self->client, 10, (struct job){ .us = 500 });
+	for (int i = 0; i < 10; i++) {
+		write_number(GPUSIM_DIR "/barrier_stall_us", 900);
+		run_lone_jobs(&self->client, 1, (struct job){ .us = 20000 });
+	}
+	EXPECT_COUNTERS("trusted");
+	EXPECT_TRUE_TIME(&self->client, 0.1);
+}
+
 /* For most of each job only the front end works, which the counters take for idle time. */
 BOARD_TEST(work_of_the_front_end_alone_is_still_charged)
 {
@@ -109,7 +121,7 @@ static void sample_short_jobs(struct __test_metadata *_metadata, struct client *
 		for (int second = 1; second <= seconds; second++, last = record) {
 			sleep_until(start + second * SECOND);
 			record = model_device(0);
-			text = etnaviv_debugfs("load");
+			text = debugfs_text(ETNAVIV, "load");
 			pixels += pow(reported_load(text, 0, "PE") -
 				      (record.unit_ns[PE] - last.unit_ns[PE]) / 1e7, 2);
 			shaders += pow(reported_load(text, 0, "SH") -

@@ -325,3 +325,15 @@ BOARD_TEST(job_that_cannot_resume_keeps_no_event)
 	submit_without_clock(&self->client, "auto", 40);
 	EXPECT_EQ(true_ns(&self->client), 0);
 }
+
+/* The core takes longer to resume than a job may take, so the hang check finds its clock off. */
+BOARD_TEST(hang_check_leaves_a_sleeping_core_alone)
+{
+	sleep_ns(SECOND);
+	write_number(GPUSIM_DIR "/clock_delay_ms", 700);
+	client_run(&self->client, (struct job){ .us = 1000 });
+	write_number(GPUSIM_DIR "/clock_delay_ms", 0);
+
+	EXPECT_FALSE(kernel_logged("with the clock off"));
+	EXPECT_EQ(true_ns(&self->client) / MS, 1);
+}

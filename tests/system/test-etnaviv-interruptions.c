@@ -18,7 +18,7 @@ static void stall_workers_until(long long end)
 
 static bool counters_are_distrusted(void)
 {
-	return strstr(etnaviv_debugfs("load"), "distrusted");
+	return strstr(debugfs_text(ETNAVIV, "load"), "distrusted");
 }
 
 /* A sync point's interrupt is so late that the core is reset before its worker has run. */

@@ -8,7 +8,7 @@
 
 static int load(unsigned int core, const char *key)
 {
-	return reported_load(etnaviv_debugfs("load"), core, key);
+	return reported_load(debugfs_text(ETNAVIV, "load"), core, key);
 }
 
 static long long samples_during(unsigned int core, long long ns)
@@ -51,7 +51,7 @@ BOARD_TEST(file_lists_every_core_and_unit)
 		end += sprintf(end, "\tcycle counters: unchecked\n");
 	}
 
-	EXPECT_STREQ(expected, etnaviv_debugfs("load"));
+	EXPECT_STREQ(expected, debugfs_text(ETNAVIV, "load"));
 }
 
 /* Each unit in turn works alone for over a second. */
@@ -84,7 +84,7 @@ BOARD_TEST(idle_bit_18_is_named_nn)
 	must(client_submit(&self->client, (struct job){ .us = 100000, .shares[NN] = 100 }));
 	sleep_ns(50 * MS);
 
-	text = strstr(etnaviv_debugfs("gpu"), "vivante.2 Status");
+	text = strstr(debugfs_text(ETNAVIV, "gpu"), "vivante.2 Status");
 	EXPECT_NE(strstr(text, "idle: 0x7ffbbffe\n"), NULL);
 	EXPECT_NE(strstr(text, " NN is not idle\n"), NULL);
 	EXPECT_EQ(strstr(text, " TP is not idle\n"), NULL);
@@ -100,7 +100,7 @@ BOARD_TEST(gpu_file_has_a_load_section_for_each_core)
 	must(client_submit(&self->client, (struct job){ .us = 2000000 }));
 	sleep_ns(1500 * MS);
 
-	text = etnaviv_debugfs("gpu");
+	text = debugfs_text(ETNAVIV, "gpu");
 	for (int core = 0; core < 3; core++) {
 		text = strstr(text + 1, "\tload:\n");
 		ASSERT_NE(text, NULL);
@@ -136,7 +136,7 @@ BOARD_TEST(frame_rates_do_not_alias)
 
 			sleep_until(start + second * SECOND);
 			record = model_device(0);
-			text = etnaviv_debugfs("load");
+			text = debugfs_text(ETNAVIV, "load");
 			for (unsigned int unit = 0; unit < GPUSIM_UNITS; unit++) {
 				int percent = reported_load(text, 0, unit_names[unit]);
 				double truth = (record.unit_ns[unit] - last.unit_ns[unit]) / 1e7;
@@ -181,8 +181,8 @@ BOARD_TEST(busy_core_wakes_the_timer_100_times_a_second)
 		.job.us = 999, .period_us = 1000, .duration_ns = 3 * SECOND,
 	});
 	sleep_ns(500 * MS);
-	/* Each submit looks at a busy core twice, and each interrupt once. Allow 4 jobs more. */
-	EXPECT_NEAR(samples_during(0, 2 * SECOND), 200 + 3 * 2000, 3 * 4);
+	/* Each submit looks at a busy core once, and so does each interrupt. Allow 6 jobs more. */
+	EXPECT_NEAR(samples_during(0, 2 * SECOND), 200 + 2 * 2000, 2 * 6);
 	finish_work(_metadata);
 }
 
@@ -241,7 +241,7 @@ BOARD_TEST(autosuspend_after_probe_or_debugfs_leaves_no_timer)
 		EXPECT_FALSE(timer_is_armed());
 		sleep_ns(SECOND);
 		EXPECT_TRUE(is_suspended(0));
-		etnaviv_debugfs("gpu");
+		debugfs_text(ETNAVIV, "gpu");
 	}
 }
 

@@ -63,6 +63,7 @@ BOARD_TEST(devfreq_may_ask_twice_at_once)
 BOARD_TEST(teardown_needs_no_memory)
 {
 	struct client leaver = { PANTHOR };
+	size_t mappings = strlen(debugfs_text(PANTHOR, "gpuvas"));
 	int percent;
 	long long before;
 
@@ -82,6 +83,7 @@ BOARD_TEST(teardown_needs_no_memory)
 	sleep_ns(SECOND);
 	dprintf(percent, "0");
 	EXPECT_EQ(slab_objects("panthor-mmu-pt"), before);
+	EXPECT_EQ(strlen(debugfs_text(PANTHOR, "gpuvas")), mappings);
 }
 
 /* Suspends the system while that many groups have 300 ms of work, on three slots. */

@@ -55,6 +55,26 @@ BOARD_TEST(hang_of_a_group_is_one_failure)
 	client_close(&guilty);
 }
 
+/* The second queue of a group hangs, and the first gets a job a second later. */
+BOARD_TEST(hang_is_blamed_on_the_job_that_timed_out)
+{
+	struct client guilty = { PANTHOR, .queues = 2 };
+	const struct event *first;
+
+	must(client_open(&guilty));
+	start_tracing();
+	must(client_submit(&guilty, (struct job){ GPUSIM_HANG, .queue = 1 }));
+	sleep_ns(SECOND);
+	must(client_submit(&guilty, (struct job){ .us = 60000000 }));
+	must(client_wait(&guilty));
+
+	ASSERT_EQ(read_events(), 2);
+	first = &events[events[1].submitted < events[0].submitted];
+	EXPECT_STREQ("hung", first->status);
+	EXPECT_EQ(engine_value("failed_jobs"), 1);
+	client_close(&guilty);
+}
+
 /* NTP has sped the monotonic clock up by 5% for a second. The driver's own clock is the raw one. */
 BOARD_TEST(times_are_on_the_monotonic_clock)
 {

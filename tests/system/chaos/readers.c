@@ -73,7 +73,7 @@ static void check_clients(struct round *last)
 
 static void check_loads(void)
 {
-	const char *load = etnaviv_debugfs("load");
+	const char *load = debugfs_text(ETNAVIV, "load");
 
 	for (unsigned int i = 0; i < 3 * GPUSIM_UNITS; i++) {
 		int percent = reported_load(load, i % 3, unit_names[i / 3]);
@@ -110,7 +110,7 @@ void run_reader(unsigned int index)
 		check_loads();
 		read_text(PROFILING);
 		if (one_in(20))
-			etnaviv_debugfs("gpu");
+			debugfs_text(ETNAVIV, "gpu");
 		sleep_ns(random() % (30 * MS));
 	}
 }

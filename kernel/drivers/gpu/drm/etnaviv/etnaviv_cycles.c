@@ -4,7 +4,6 @@
 #include <linux/export.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
-#include <linux/time64.h>
 
 #include "etnaviv_cycles.h"
 
@@ -26,8 +25,8 @@
  * both delays for each job that finds the core idle.
  */
 
-/* How often the front end looks for a job; see etnaviv_gpu_update_clock(). */
-#define PICKUP_NS		(NSEC_PER_SEC >> 15)
+/* The front end looks for a job 2^15 times a second; see etnaviv_gpu_update_clock(). */
+#define PICKUP_NS		(ETNAVIV_QUEUE_NS + (NSEC_PER_SEC >> 15))
 /* A CPU can take 700 us to leave deep idle. */
 #define MAX_IRQ_DELAY_NS	NSEC_PER_MSEC
 /* The registers and the CPU's clock are not read at the same instant. */

@@ -4,7 +4,11 @@
 #define __ETNAVIV_CYCLES_H__
 
 #include <linux/compiler.h>
+#include <linux/time64.h>
 #include <linux/types.h>
+
+/* A job has to be in the ring this soon after a reading, or needs another one. */
+#define ETNAVIV_QUEUE_NS	(5 * NSEC_PER_USEC)
 
 /**
  * struct etnaviv_cycles - what is known of a core's cycle counters
