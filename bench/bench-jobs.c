@@ -13,8 +13,10 @@
 
 #include "client.h"
 
-#define JOBS	3000
-#define SECONDS	30
+#define JOBS		3000
+#define SECONDS		30
+/* Long enough for the kernel's rare timers to weigh the same each time. */
+#define IDLE_SECONDS	6000
 
 static __u32 read_counter(void)
 {
@@ -47,7 +49,7 @@ static void long_jobs(struct client *client)
 
 static void no_job(struct client *client)
 {
-	sleep_ns(SECONDS * SECOND);
+	sleep_ns(IDLE_SECONDS * SECOND);
 }
 
 static const struct measure {
@@ -59,16 +61,18 @@ static const struct measure {
 	{ "job", empty_jobs, JOBS },
 	{ "frame", frames, 60 * SECONDS },
 	{ "busy", long_jobs, SECONDS },
-	{ "idle", no_job, SECONDS },
+	{ "idle", no_job, IDLE_SECONDS },
 };
 
 static void print_count(struct client *client, const struct measure *measure)
 {
 	__u32 before;
 
+	/* The count depends on how the jobs fall between the ticks, so always start alike. */
+	sleep_until((now_ns() / SECOND + 2) * SECOND);
 	/* Wakes the GPU. Before an idle spell, it suspends and the kernel finishes tidying up. */
 	client_run(client, (struct job){});
-	sleep_ns(measure->run == no_job ? 100 * SECOND : 25 * MS);
+	sleep_until(now_ns() / SECOND * SECOND + (measure->run == no_job ? 100 * SECOND : 25 * MS));
 
 	before = read_counter();
 	measure->run(client);

@@ -9,6 +9,8 @@ model=/sys/module/gpusim/parameters
 # A job's pick-up and its interrupt then need no timer interrupts of their own.
 echo 0 >$model/pickup_ns
 echo 0 >$model/irq_delay_ns
+# Otherwise the kernel's own housekeeping wakes it every other second.
+echo 1000000 >/proc/sys/vm/stat_interval
 
 # load DRIVER FOLDER
 load() {
@@ -27,14 +29,14 @@ count() {
 	name=$1
 	shift
 	bench-jobs "$driver" "$@" >/tmp/counts
-	sed "s/^/$driver-$name-/" /tmp/counts
+	sed "s/^/$driver-$name-/" /tmp/counts >>/tmp/all
 }
 
 for driver in etnaviv panthor; do
 	for kernel in stock patched; do
 		if [ $kernel = stock ]; then folder=/opt/extra; else folder=/opt/modules; fi
 		load $driver $folder
-		count $kernel 1 job frame busy idle
+		count $kernel 1 idle job frame busy
 		for clients in few:10 "many:$1"; do
 			load $driver $folder
 			count "$kernel-${clients%:*}" "${clients#*:}" job frame
@@ -45,3 +47,6 @@ for driver in etnaviv panthor; do
 	echo 1 >/sys/kernel/tracing/events/$driver/${driver}_job_end/enable
 	count traced 1 job
 done
+
+# Only now, because the host answers the guest's output at no fixed time.
+cat /tmp/all

@@ -190,7 +190,7 @@ built() { MAKE=$2 with check/kbuild.sh 'kbuild=(sh -c "$MAKE") build=$PWD folder
 
 @test "the cost table needs every count, and says when a target is missed" {
 	for driver in etnaviv panthor; do
-		for name in {stock,patched}-{job,frame,busy,idle} patched-{few,many}-{job,frame} traced-job; do
+		for name in {stock,patched}-{busy,idle,{,few-,many-}{job,frame}} traced-job; do
 			echo "$driver-$name 1000"
 		done
 	done >counts

@@ -48,6 +48,13 @@ monitors_table() {
 	done
 }
 
+runs_agree() {
+	local percent
+
+	percent=$(spread first second)
+	((10#${percent/./} <= 20)) || die "two runs differ by $percent%, so the guest does not repeat itself"
+}
+
 say "Counting instructions, in two guests"
 count_into first &
 count_into second
@@ -58,7 +65,7 @@ CPU=x86_64 "$SCRIPTS/guest/boot.sh" "$uml" real refresh mem=4G seccomp=auto >mon
 
 if [[ ${1:-} == --try ]]; then
 	check "every count is there" cost_table first
-	check "the second run has them too" cost_table second
+	check "two runs agree within 0.2%" runs_agree
 	check "both monitors were measured" monitors_table
 	end_checks
 	exit
@@ -66,12 +73,14 @@ fi
 
 sampler=$(awk '{ n[$1] = $2 } END { printf "%.0f", n["etnaviv-patched-busy"] - n["etnaviv-stock-busy"] }' first)
 ((sampler > 10000)) || die "a busy etnaviv costs only $sampler more instructions a second, so its sampler did not run"
-cost_table second >/dev/null
-spread=$(spread first second)
+runs_agree
+say "Counting with another seed"
+SEED=$((${SEED:-1} + 1)) count_into reseeded
 
 {
 	echo "Linux $(kernel_version "$KERNEL") for arm64, built with gcc $("${CROSS[arm64]}gcc" -dumpversion)." \
-		"In a second run, the count of a job or a frame differed by up to $spread%. The aim is 0.2%."
+		"The count of a job or a frame differed by up to $(spread first second)% in a second run," \
+		"and by up to $(spread first reseeded)% with another \`SEED\`."
 	echo
 	cost_table first
 	echo

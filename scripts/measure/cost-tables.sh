@@ -27,23 +27,24 @@ cost_table() {
 			printf "| %s | %s | %.0f | %.0f | %.3f | %s |\n", driver, title, base, patched, patched / base,
 				!target ? "" : target (sprintf("%.3f", patched / base) + 0 <= target + 0 ? ": met" : ": **missed**")
 		}
+		function jobs_and_frames(size, clients) {
+			row("an empty job" clients, count("stock" size "-job"), count("patched" size "-job"), "1.01")
+			row("a frame" (sampler ? " less the sampler" : "") clients, count("stock" size "-frame"),
+			    count("patched" size "-frame") - sampler / 60, "1.02")
+		}
 		{ counts[$1] = $2 }
 		END {
-			print "| driver | instructions for | baseline | patched | ratio | target |"
+			print "| driver | instructions for | stock | patched | ratio | target |"
 			print "| --- | --- | ---: | ---: | ---: | --- |"
 			for (i = 1; i <= split("etnaviv panthor", drivers); i++) {
 				driver = drivers[i]
 				sampler = driver == "etnaviv" ? count("patched-busy") - count("stock-busy") : 0
-				row("an empty job", count("stock-job"), count("patched-job"), "1.01")
-				row("the same with its trace event on", count("stock-job"), count("traced-job"))
-				row("a frame at 60 Hz", count("stock-frame"), count("patched-frame"), sampler ? "" : "1.02")
-				if (sampler)
-					row("the same, less a 60th of the sampler\047s second", count("stock-frame"),
-					    count("patched-frame") - sampler / 60, "1.02")
+				jobs_and_frames("", "")
+				jobs_and_frames("-few", ", 10 clients")
+				jobs_and_frames("-many", ", 1,000 clients")
+				row("an empty job with its trace event on", count("stock-job"), count("traced-job"))
 				row("a second at full load", count("stock-busy"), count("patched-busy"))
 				row("an idle second", count("stock-idle"), count("patched-idle"))
-				row("an empty job, 1,000 clients against 10", count("patched-few-job"), count("patched-many-job"), "1.002")
-				row("a frame, 1,000 clients against 10", count("patched-few-frame"), count("patched-many-frame"), "1.002")
 			}
 		}' "$1"
 }
