@@ -42,6 +42,7 @@ cost_table() {
 				jobs_and_frames("", "")
 				jobs_and_frames("-few", ", 10 clients")
 				jobs_and_frames("-many", ", 1,000 clients")
+				if (sampler) row("a frame with the sampler", count("stock-frame"), count("patched-frame"))
 				row("an empty job with its trace event on", count("stock-job"), count("traced-job"))
 				row("a second at full load", count("stock-busy"), count("patched-busy"))
 				row("an idle second", count("stock-idle"), count("patched-idle"))

@@ -56,6 +56,8 @@ enum gpusim_action {
 	/* Mali: moves the job's opening and closing samples by so many ticks and cycles. */
 	GPUSIM_SHIFT_OPENING,
 	GPUSIM_SHIFT_CLOSING,
+	/* Mali: reports a fault that the queue survives, then works. */
+	GPUSIM_RECOVERABLE_FAULT,
 };
 
 /* Vivante: states that no real core has. Loading the last starts the work. */

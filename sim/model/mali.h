@@ -127,6 +127,7 @@ void mali_firmware_stop(void);
 void mali_firmware_doorbell(unsigned int doorbell);
 void mali_firmware_step(struct gpusim_device *device, ktime_t now);
 void mali_group_event(struct mali_group *group, u32 event);
+void mali_stream_fault(struct mali_stream *stream, u32 exception);
 void mali_stream_fatal(struct mali_stream *stream, u32 exception);
 
 void mali_work_add(struct mali_stream *stream, unsigned int index, struct mali_work work);

@@ -109,16 +109,27 @@ void mali_group_event(struct mali_group *group, u32 event)
 	interrupt_for(group);
 }
 
-void mali_stream_fatal(struct mali_stream *stream, u32 exception)
+static void stream_event(struct mali_stream *stream, u32 event)
 {
 	struct mali_group *group = stream->group;
 
-	stream->state.dead = true;
-	stream->output->fatal = exception;
-	acknowledge(&stream->output->ack, ~stream->input->req, CS_FATAL);
+	acknowledge(&stream->output->ack, ~stream->input->req, event);
 	acknowledge(&group->output->cs_irq_req, ~group->input->cs_irq_ack,
 		    BIT(stream - group->streams));
 	interrupt_for(group);
+}
+
+void mali_stream_fault(struct mali_stream *stream, u32 exception)
+{
+	stream->output->fault = exception;
+	stream_event(stream, CS_FAULT);
+}
+
+void mali_stream_fatal(struct mali_stream *stream, u32 exception)
+{
+	stream->state.dead = true;
+	stream->output->fatal = exception;
+	stream_event(stream, CS_FATAL);
 }
 
 static struct mali_stream_state *saved_state(struct mali_group *group, unsigned int index)

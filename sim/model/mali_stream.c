@@ -59,6 +59,7 @@ enum { HEAP_TILING_START, HEAP_TILING_END, HEAP_FRAGMENT_END = 3 };
 
 #define EXCEPTION_INVALID_INSTRUCTION	0x49
 #define EXCEPTION_CALL_STACK_OVERFLOW	0x4a
+#define EXCEPTION_INHERITED_FAULT	0x4b
 
 #define STORE_SCOREBOARD	BIT(0)
 #define ASYNC_SCOREBOARD	BIT(2)
@@ -231,6 +232,9 @@ static bool act(struct mali_stream *stream, u8 action, u16 tag, u32 argument)
 
 	if (state->works[index].pending)
 		return false;
+
+	if (action == GPUSIM_RECOVERABLE_FAULT)
+		mali_stream_fault(stream, EXCEPTION_INHERITED_FAULT);
 
 	if (action == GPUSIM_SCRIBBLE) {
 		for (unsigned int i = 0; i < state->stores_landed; i++)

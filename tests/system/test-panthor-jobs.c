@@ -39,6 +39,19 @@ BOARD_TEST(jobs_that_run_at_once_do_not_wait)
 	client_close(&client);
 }
 
+/* The firmware reports a fault in a job, and the queue goes on to the next. */
+BOARD_TEST(fault_that_the_queue_survives_is_counted)
+{
+	start_tracing();
+	must(client_submit(&self->client, (struct job){ GPUSIM_RECOVERABLE_FAULT, 1000 }));
+	client_run(&self->client, (struct job){ .us = 1000 });
+
+	ASSERT_EQ(read_events(), 2);
+	EXPECT_STREQ("faulted", events[0].status);
+	EXPECT_STREQ("finished", events[1].status);
+	EXPECT_EQ(engine_value("failed_jobs"), 1);
+}
+
 /* One queue of a group hangs, while two others have jobs that outlast the timeout. */
 BOARD_TEST(hang_of_a_group_is_one_failure)
 {
@@ -55,7 +68,7 @@ BOARD_TEST(hang_of_a_group_is_one_failure)
 	client_close(&guilty);
 }
 
-/* The second queue of a group hangs, and the first gets a job a second later. */
+/* The second queue of a group hangs, and the first gets a job a tick later. */
 BOARD_TEST(hang_is_blamed_on_the_job_that_timed_out)
 {
 	struct client guilty = { PANTHOR, .queues = 2 };
@@ -64,7 +77,7 @@ BOARD_TEST(hang_is_blamed_on_the_job_that_timed_out)
 	must(client_open(&guilty));
 	start_tracing();
 	must(client_submit(&guilty, (struct job){ GPUSIM_HANG, .queue = 1 }));
-	sleep_ns(SECOND);
+	sleep_ns(10 * MS);
 	must(client_submit(&guilty, (struct job){ .us = 60000000 }));
 	must(client_wait(&guilty));
 
