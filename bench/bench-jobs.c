@@ -6,6 +6,7 @@
  */
 
 #include <err.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 
 #include "client.h"
 
+#define MAX_PID		32768
 #define JOBS		3000
 #define SECONDS		30
 /* Long enough for the kernel's rare timers to weigh the same each time. */
@@ -64,9 +66,25 @@ static const struct measure {
 	{ "idle", no_job, IDLE_SECONDS },
 };
 
+/*
+ * Tasks then run in the order in which they wake. With the fair scheduler, the order
+ * depends on all that has gone before, and a count varies by 2%.
+ */
+static void run_all_tasks_in_turn(void)
+{
+	for (pid_t pid = 1; pid < MAX_PID; pid++)
+		if (sched_getscheduler(pid) == SCHED_OTHER)
+			must(sched_setscheduler(pid, SCHED_FIFO, &(struct sched_param){ 1 }));
+}
+
 static void print_count(struct client *client, const struct measure *measure)
 {
 	__u32 before;
+
+	/* These make the kernel start the workers that it needs. */
+	for (int job = 0; job < 100; job++)
+		client_run(client, (struct job){});
+	run_all_tasks_in_turn();
 
 	/* The count depends on how the jobs fall between the ticks, so always start alike. */
 	sleep_until((now_ns() / SECOND + 2) * SECOND);

@@ -29,7 +29,7 @@ count() {
 	name=$1
 	shift
 	bench-jobs "$driver" "$@" >/tmp/counts
-	sed "s/^/$driver-$name-/" /tmp/counts >>/tmp/all
+	sed "s/^/$driver-$name-/" /tmp/counts
 }
 
 for driver in etnaviv panthor; do
@@ -47,6 +47,3 @@ for driver in etnaviv panthor; do
 	echo 1 >/sys/kernel/tracing/events/$driver/${driver}_job_end/enable
 	count traced 1 job
 done
-
-# Only now, because the host answers the guest's output at no fixed time.
-cat /tmp/all

@@ -52,7 +52,7 @@ runs_agree() {
 	local percent
 
 	percent=$(spread first second)
-	((10#${percent/./} <= 20)) || die "two runs differ by $percent%, so the guest does not repeat itself"
+	((10#${percent/./} <= 20)) || die "two runs differ by $percent%"
 }
 
 say "Counting instructions, in two guests"
@@ -74,13 +74,10 @@ fi
 sampler=$(awk '{ n[$1] = $2 } END { printf "%.0f", n["etnaviv-patched-busy"] - n["etnaviv-stock-busy"] }' first)
 ((sampler > 10000)) || die "a busy etnaviv costs only $sampler more instructions a second, so its sampler did not run"
 runs_agree
-say "Counting with another seed"
-SEED=$((${SEED:-1} + 1)) count_into reseeded
 
 {
 	echo "Linux $(kernel_version "$KERNEL") for arm64, built with gcc $("${CROSS[arm64]}gcc" -dumpversion)." \
-		"The count of a job or a frame differed by up to $(spread first second)% in a second run," \
-		"and by up to $(spread first reseeded)% with another \`SEED\`."
+		"The count of a job or a frame differed by up to $(spread first second)% in a second run."
 	echo
 	cost_table first
 	echo

@@ -68,7 +68,7 @@ BOARD_TEST(hang_of_a_group_is_one_failure)
 	client_close(&guilty);
 }
 
-/* The second queue of a group hangs, and the first gets a job a tick later. */
+/* The second queue of a group hangs, and the first gets a job a little later. */
 BOARD_TEST(hang_is_blamed_on_the_job_that_timed_out)
 {
 	struct client guilty = { PANTHOR, .queues = 2 };
@@ -77,7 +77,8 @@ BOARD_TEST(hang_is_blamed_on_the_job_that_timed_out)
 	must(client_open(&guilty));
 	start_tracing();
 	must(client_submit(&guilty, (struct job){ GPUSIM_HANG, .queue = 1 }));
-	sleep_ns(10 * MS);
+	/* The kernel rounds long timeouts to steps of 80 ms. */
+	sleep_ns(200 * MS);
 	must(client_submit(&guilty, (struct job){ .us = 60000000 }));
 	must(client_wait(&guilty));
 
