@@ -36,7 +36,7 @@ for driver in etnaviv panthor; do
 	for kernel in stock patched; do
 		if [ $kernel = stock ]; then folder=/opt/extra; else folder=/opt/modules; fi
 		load $driver $folder
-		count $kernel 1 idle job frame busy
+		count $kernel 1 job frame busy idle
 		for clients in few:10 "many:$1"; do
 			load $driver $folder
 			count "$kernel-${clients%:*}" "${clients#*:}" job frame

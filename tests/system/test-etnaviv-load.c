@@ -174,15 +174,30 @@ BOARD_TEST(awake_without_a_job_is_idle_and_has_no_timer)
 		EXPECT_EQ(load(0, unit_names[unit]), 0);
 }
 
+#define TIMER_EVENT	"/sys/kernel/tracing/events/timer/hrtimer_expire_entry"
+
 /* A thousand jobs a second each find the core idle. */
 BOARD_TEST(busy_core_wakes_the_timer_100_times_a_second)
 {
+	long long looks, wake_ups = 0;
+	char line[256];
+	FILE *trace;
+
 	start_work(&self->client, (struct workload){
 		.job.us = 999, .period_us = 1000, .duration_ns = 3 * SECOND,
 	});
 	sleep_ns(500 * MS);
-	/* Each submit looks at a busy core once, and so does each interrupt. Allow 6 jobs more. */
-	EXPECT_NEAR(samples_during(0, 2 * SECOND), 200 + 2 * 2000, 2 * 6);
+	must(write_text(TIMER_EVENT "/enable", "1"));
+	looks = samples_during(0, 2 * SECOND);
+	must(write_text(TIMER_EVENT "/enable", "0"));
+
+	trace = fopen("/sys/kernel/tracing/trace", "r");
+	while (fgets(line, sizeof(line), trace))
+		wake_ups += !!strstr(line, "take_sample");
+	fclose(trace);
+	EXPECT_NEAR(wake_ups, 200, 1);
+	/* Each job adds a look at its submit and at its interrupt, and only seldom a third. */
+	EXPECT_NEAR(looks - wake_ups, 2 * 2000, 200);
 	finish_work(_metadata);
 }
 
