@@ -118,10 +118,11 @@ one_step() { OUTPUT=$1 with check/steps.sh "step Title sh -c 'printf \"\$OUTPUT\
 	echo ours >>"$kernel/drivers/gpu.c"
 	commit series
 
-	stand_in bin/aarch64-linux-gnu-nm 'echo 10 t racer'
+	install -D /dev/null modules/10-gpu-sched.ko
+	stand_in bin/aarch64-linux-gnu-nm '[ -f "$1" ] && echo 10 t racer'
 	stand_in bin/aarch64-linux-gnu-addr2line 'echo "../linux/drivers/gpu.c:$LINE"'
 	printf '%s\n' 'kcsan: enabled early' '[ 1.0] write to 0xff00 of 8 bytes by task 1 on cpu 1:' \
-		'[ 1.0]  racer+0x8/0x20 [etnaviv]' >log
+		'[ 1.0]  racer+0x8/0x20 [gpu_sched]' >log
 	races() { PATH=$PWD/scripts/bin:$PATH LINE=$1 scripts/check/data-races.sh . log; }
 
 	run -0 races 1

@@ -16,11 +16,13 @@ accesses() {
 
 # source_lines FRAME MODULE: the access's FILE:LINE, and those of the calls that were inlined.
 source_lines() {
-	local function=${1%+*} offset=${1#*+} start
+	local function=${1%+*} offset=${1#*+} start file
 
+	# The log has "_" where the file's name may have "-".
+	file=$(find "$sim/modules" -name "*-${2//_/[-_]}.ko")
 	# The frame is the return address of KCSAN's hook, so its call is the instruction before.
-	start=$("${CROSS[arm64]}nm" "$sim"/modules/*-"${2//_/[-_]}".ko | awk -v name="$function" '$3 == name { print $1 }')
-	"${CROSS[arm64]}addr2line" -i -j .text -e "$sim"/modules/*-"${2//_/[-_]}".ko \
+	start=$("${CROSS[arm64]}nm" "$file" | awk -v name="$function" '$3 == name { print $1 }')
+	"${CROSS[arm64]}addr2line" -i -j .text -e "$file" \
 		"$(printf %x $((16#$start + ${offset%/*} - 4)))" |
 		sed -E 's,^.*/linux/((drivers|include|arch)/),\1,; s/ .*//'
 }
