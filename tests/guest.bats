@@ -63,6 +63,12 @@ in_guest() {
 	[[ $output == Zoë && $stderr != *"not found"* ]]
 }
 
+@test "the command ends although the reader of its output has gone" {
+	echo 'echo one; sleep 1; echo two' >"$FOLDER/script"
+	run --separate-stderr -0 timeout 120 sh -c 'make -s guest RUN="$0" TIME=virtual | head -n 1' "$FOLDER/script"
+	[[ $output == one ]]
+}
+
 @test "a guest whose clock stands still fails" {
 	FROZEN_SECONDS=5 run ! in_guest 'while :; do :; done'
 	[[ $output == *"the guest is stuck"* ]]

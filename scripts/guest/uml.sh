@@ -33,7 +33,7 @@ watch_guest() {
 	[[ $time == virtual ]] || return 0
 	address=$(sed -n 's/ . time_travel_time$//p' "$sim/System.map")
 	# A host may let only an ancestor open a process's memory, so this shell does it.
-	while ! timeout 2 tail -s0.1 -f --pid="$1" /dev/null; do
+	while ! timeout 2 tail -s0.1 -f --pid="$1" /dev/null >/dev/null; do
 		{ clock=$(dd bs=1 skip=$((16#$address)) count=8 status=none | od -An); } 2>/dev/null <"/proc/$1/mem" ||
 			continue
 		[[ $clock == "$last" ]] || last=$clock since=$SECONDS
