@@ -76,3 +76,16 @@ BOARD_TEST(group_that_takes_over_pays_from_the_start)
 	EXPECT_TRUE_TIME(&self->client, 1);
 	client_close(&newcomer);
 }
+
+/* A group is at work, so no tick follows when its second queue gets its first job. */
+BOARD_TEST(queue_that_was_idle_is_charged_from_its_first_job)
+{
+	self->client.queues = 2;
+	change_board(&self->client, "default");
+	must(client_submit(&self->client, (struct job){ .us = 50000 }));
+	sleep_ns(40 * MS);
+	client_run(&self->client, (struct job){ .us = 50000, .queue = 1 });
+
+	EXPECT_TRUE_TIME(&self->client, 1);
+	EXPECT_TRUE_TOTAL(100 * US);
+}
