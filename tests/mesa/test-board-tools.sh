@@ -4,8 +4,8 @@
 # Usage: test-board-tools.sh default|mali
 # What a board's owner does first: runs gpu-check, then watches glmark2 under
 # Weston with gpu-load. Its figures are held against the model's record.
-# shellcheck source=tests/mesa/tap.sh
-. /opt/bin/tap.sh
+# shellcheck source=tests/mesa/helpers.sh
+. /opt/bin/helpers.sh
 
 core=3d0 renderer=Vivante
 [ "$1" != mali ] || core=panthor renderer=Mali-G610

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2317 # check() calls the functions
 # gpu-check passes on a kernel that tells the truth, and on no other.
-# shellcheck source=tests/mesa/tap.sh
-. /opt/bin/tap.sh
+# shellcheck source=tests/mesa/helpers.sh
+. /opt/bin/helpers.sh
 
 # exits STATUS COMMAND...: with a last line to match. The output is kept in /tmp/out.
 exits() {

@@ -4,8 +4,8 @@
 # Usage: test-userspace.sh hud|mangohud|nvtop|nvtop_panthor|formats
 # Holds the patched programs against the model's record. On the stock kernel
 # they must still work. "formats" gives gpu-load's output to its real readers.
-# shellcheck source=tests/mesa/tap.sh
-. /opt/bin/tap.sh
+# shellcheck source=tests/mesa/helpers.sh
+. /opt/bin/helpers.sh
 
 is_stock() { grep -q gpu_load.stock /proc/cmdline; }
 

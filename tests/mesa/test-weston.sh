@@ -5,8 +5,8 @@
 # Runs Weston with glmark2 as its client, and holds the time of each, and of the
 # device, against the model's record. BOARD is a Vivante board or mali. Each of
 # the SCENES runs for SECONDS. With GPUTOP=1, gputop runs too. WESTON_OPTIONS go to Weston.
-# shellcheck source=tests/mesa/tap.sh
-. /opt/bin/tap.sh
+# shellcheck source=tests/mesa/helpers.sh
+. /opt/bin/helpers.sh
 
 board=$1 seconds=$2
 shift 2

@@ -4,7 +4,9 @@
 SIM := ../../sim
 include $(SIM)/programs.mk
 
-all: $(addprefix $O/bin/,chaos $(basename $(wildcard *.c)) $(wildcard *.sh))
+all: $(addprefix $O/bin/,chaos $(basename $(wildcard *.c)) $(wildcard *.sh) ktap_helpers.sh)
+
+vpath ktap_helpers.sh $(KERNEL)/tools/testing/selftests/kselftest
 
 $O/bin/chaos: $(wildcard chaos/*.c) $(CLIENT) $(HEADERS)
 	$(LINK)

@@ -4,6 +4,8 @@
 # Runs chaos twice, reloads the drivers after each run while a reader polls their
 # files, and with kmemleak=on then searches for leaks. Prints TAP.
 set -e
+# shellcheck source=tests/system/tap.sh
+. /opt/bin/tap.sh
 
 model=/sys/module/gpusim/parameters
 echo 0 >/sys/kernel/debug/failslab/verbose
@@ -37,24 +39,16 @@ for round in 1 2; do
 	echo default >$model/mali
 	rm /tmp/poll
 	wait
-	echo "ok $round chaos_and_reload"
+	ktap_test_pass chaos_and_reload
 done
 
-if ! grep -q kmemleak=on /proc/cmdline; then
-	echo 1..2
-	exit
-fi
+grep -q kmemleak=on /proc/cmdline || finish
 
-echo 1..3
 # kmemleak reports only what two scans some seconds apart both found.
 for _ in 1 2 3; do
 	sleep 6
 	echo scan >/sys/kernel/debug/kmemleak
 done
 cat /sys/kernel/debug/kmemleak >/tmp/leaks
-if [ -s /tmp/leaks ]; then
-	sed 's/^/# /' /tmp/leaks
-	echo "not ok 3 no_leak"
-	exit 1
-fi
-echo "ok 3 no_leak"
+check no_leak diff /dev/null /tmp/leaks
+finish

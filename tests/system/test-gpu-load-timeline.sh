@@ -4,7 +4,8 @@
 # jq, a JSON reader that is not ours, holds a recording against the rules of the Trace Event
 # format and against the models' record.
 
-count=0 status=0
+# shellcheck source=tests/system/tap.sh
+. /opt/bin/tap.sh
 
 definitions='
 	def jobs: [.traceEvents[] | select(.ph == "X")];
@@ -13,16 +14,8 @@ definitions='
 	def names($kind): [.traceEvents[] | select(.ph == "M" and .name == $kind + "_name")];
 	def near($wanted; $slack): . >= $wanted - $slack and . <= $wanted + $slack;'
 
-# check NAME FILTER
-check() {
-	count=$((count + 1))
-	if jq -e --arg odd "$odd" --slurpfile truth truth "$definitions $2" trace.json >/dev/null; then
-		echo "ok $count $1"
-	else
-		echo "not ok $count $1"
-		status=1
-	fi
-}
+# holds NAME FILTER
+holds() { check "$1" jq -e --arg odd "$odd" --slurpfile truth truth "$definitions $2" trace.json; }
 
 cd /tmp || exit
 # This name would end its event early, and add a field to it.
@@ -36,34 +29,33 @@ gpu-load record -o trace.json -- sh -c '
 	wait' "$odd" 2>&1 | sed 's/^/# /'
 sed -n 's/^truth-ns: //p' ui.out odd.out mali.out >truth
 
-check "each event has what its phase needs" '.traceEvents | length > 0 and all(
+holds "each event has what its phase needs" '.traceEvents | length > 0 and all(
 	(.name | type) == "string" and (.pid | type) == "number" and (.tid | type) == "number" and
 	if .ph == "M" then .args | type == "object"
 	elif .ph == "X" then .ts > 0 and .dur >= 0
 	elif .ph == "b" or .ph == "e" then .ts > 0 and .cat and .id
 	else false end)'
-check "each engine has a track" \
+holds "each engine has a track" \
 	'["3d0", "2d1", "npu2", "panthor"] - (names("thread") | map(.args.name)) == []'
-check "each job is on a track that has a name" \
+holds "each job is on a track that has a name" \
 	'(jobs | map([.pid, .tid])) - (names("thread") | map([.pid, .tid])) == []'
-check "each job is there, under the name of its process" \
+holds "each job is there, under the name of its process" \
 	'[jobs("ui", $odd, "mali") | length] == [50, 5, 60] and (jobs | length) == 115'
-check "the jobs of a track never overlap" \
+holds "the jobs of a track never overlap" \
 	'jobs | map(select(.dur > 0)) | group_by(.tid) |
 	 all(sort_by(.ts) | [.[:-1], .[1:]] | transpose | all(.[0].ts + .[0].dur < .[1].ts))'
-check "a Vivante core needs only one track" 'jobs("ui") + jobs($odd) | map(.tid) | unique | length == 1'
-check "the lengths add up to the true time" \
+holds "a Vivante core needs only one track" 'jobs("ui") + jobs($odd) | map(.tid) | unique | length == 1'
+holds "the lengths add up to the true time" \
 	'[[jobs("ui", $odd) | map(.dur) | add * 1000], $truth[:2]] | transpose | all(.[1] as $ns | .[0] | near($ns; $ns / 100))'
-check "the charges on the Mali do too" \
+holds "the charges on the Mali do too" \
 	'jobs("mali") | map(.args.charged_us) | add * 1000 | near($truth[2]; $truth[2] / 50)'
-check "each wait begins once and then ends once" \
+holds "each wait begins once and then ends once" \
 	'waits | all(map(.ph) == ["b", "e"] and .[0].ts < .[1].ts and .[0].name == .[1].name)'
-check "each job that waited has its wait, which ends where it begins" \
+holds "each job that waited has its wait, which ends where it begins" \
 	'[(jobs | map(select(.args.wait_us > 0) | .ts) | sort), (waits | map(.[1].ts) | sort)] |
 	 (.[0] | length) > 50 and (transpose | all(.[0] - .[1] | near(0; 2.1)))'
-check "a frame waits behind the long job" 'jobs("ui") | map(.args.wait_us) | max | near(10000; 5100)'
-check "each job has a fence of its own" 'jobs | map(.args.fence | select(test("^[0-9]+:[0-9]+$"))) | unique | length == 115'
-check "no event was lost" '.otherData.lost_events == 0'
+holds "a frame waits behind the long job" 'jobs("ui") | map(.args.wait_us) | max | near(10000; 5100)'
+holds "each job has a fence of its own" 'jobs | map(.args.fence | select(test("^[0-9]+:[0-9]+$"))) | unique | length == 115'
+holds "no event was lost" '.otherData.lost_events == 0'
 
-echo "1..$count"
-exit $status
+finish

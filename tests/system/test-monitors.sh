@@ -2,19 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # Debian's unchanged monitors must show what the clients really use.
 
-count=0 status=0
+# shellcheck source=tests/system/tap.sh
+. /opt/bin/tap.sh
 
-# check NAME SCREEN PID VALUE FIELD [SLACK]: in the process's line, that field is within 1, or SLACK.
-check() {
-	count=$((count + 1))
-	if echo "$2" | tr -c '[:alnum:].\n' ' ' | awk -v pid="$3" -v want="$4" -v field="$5" -v slack="${6:-1}" \
-		'$1 == pid && $field >= want - slack && $field <= want + slack { found = 1 } END { exit !found }'; then
-		echo "ok $count $1"
-	else
-		echo "$2" | sed 's/^/# /'
-		echo "not ok $count $1"
-		status=1
-	fi
+# shows SCREEN PID VALUE FIELD [SLACK]: in the process's line, that field is within 1, or SLACK.
+# shellcheck disable=SC2317 # check() calls it
+shows() {
+	echo "$1"
+	echo "$1" | tr -c '[:alnum:].\n' ' ' | awk -v pid="$2" -v want="$3" -v field="$4" -v slack="${5:-1}" \
+		'$1 == pid && $field >= want - slack && $field <= want + slack { found = 1 } END { exit !found }'
 }
 
 gpu-work etnaviv --job-us 6000 --seconds 20 >/dev/null &
@@ -27,22 +23,22 @@ sleep 1
 
 echo "fields=PID GPU_PERCENT COMM" >/tmp/htoprc
 screen=$(HTOPRC=/tmp/htoprc screenshot 3.5 htop -d 10)
-check htop_shows_the_60_percent_client "$screen" $heavy 60 2
-check htop_shows_the_20_percent_client "$screen" $light 20 2
-check htop_shows_the_panthor_client "$screen" $mali 40 2
+check htop_shows_the_60_percent_client shows "$screen" $heavy 60 2
+check htop_shows_the_20_percent_client shows "$screen" $light 20 2
+check htop_shows_the_panthor_client shows "$screen" $mali 40 2
 
-check nvtop_shows_the_panthor_client_without_profiling "$(screenshot 3.5 nvtop -p)" $mali 40 5
+check nvtop_shows_the_panthor_client_without_profiling shows "$(screenshot 3.5 nvtop -p)" $mali 40 5
 
 # Debian builds gputop only for x86.
 if [ "$(uname -m)" = x86_64 ]; then
 	screen=$(screenshot 2.5 gputop -d 1)
-	check gputop_shows_the_60_percent_client "$screen" $heavy 60 4
-	check gputop_shows_the_20_percent_client "$screen" $light 20 4
-	check gputop_shows_the_panthor_client "$screen" $mali 40 4
+	check gputop_shows_the_60_percent_client shows "$screen" $heavy 60 4
+	check gputop_shows_the_20_percent_client shows "$screen" $light 20 4
+	check gputop_shows_the_panthor_client shows "$screen" $mali 40 4
 fi
 
 echo 3 >/sys/devices/platform/mali.3/profiling
-check nvtop_shows_the_panthor_client_with_profiling "$(screenshot 3.5 nvtop -p)" $mali 40 5
+check nvtop_shows_the_panthor_client_with_profiling shows "$(screenshot 3.5 nvtop -p)" $mali 40 5
 
 wait
 
@@ -50,7 +46,7 @@ wait
 for _ in 1 2 3; do gpu-work panthor --job-us 6000 --seconds 5 >/dev/null & done
 sleep 1
 sum=$(HTOPRC=/tmp/htoprc screenshot 3.5 htop -d 10 | awk '$3 == "gpu-work" { sum += $2 } END { print sum }')
-check htop_adds_three_panthor_clients_up_to_the_device "0 $sum" 0 100 2
+check htop_adds_three_panthor_clients_up_to_the_device shows "0 $sum" 0 100 2
 wait
 
 # nvtop drops a step that is larger than the time on its raw clock, which NTP does not steer.
@@ -59,8 +55,7 @@ gpu-work panthor --job-us 20000 --period-us 20000 --depth 4 --seconds 64 >/dev/n
 mali=$!
 sleep 1
 full=$(screenshot -n 60 2.5 nvtop -p | grep -c "^ *$mali .*Graphic 100%")
-check nvtop_shows_full_load_in_each_of_60_refreshes "$mali $full" $mali 60 2 0
+check nvtop_shows_full_load_in_each_of_60_refreshes shows "$mali $full" $mali 60 2 0
 
 wait
-echo "1..$count"
-exit $status
+finish

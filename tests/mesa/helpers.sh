@@ -2,27 +2,8 @@
 # shellcheck shell=dash
 # What the full guest's tests share.
 
-count=0 status=0
-
-# check NAME COMMAND...: shows what the command printed, as comments, only if it fails.
-check() {
-	local name="$1" output
-
-	shift
-	count=$((count + 1))
-	if output=$("$@" 2>&1); then
-		echo "ok $count $name"
-	else
-		[ -z "$output" ] || echo "$output" | sed 's/^/# /'
-		echo "not ok $count $name"
-		status=1
-	fi
-}
-
-finish() {
-	echo "1..$count"
-	exit $status
-}
+# shellcheck source=tests/system/tap.sh
+. /opt/bin/tap.sh
 
 # only_board mali|VIVANTE_BOARD: Mesa takes the first GPU that it finds.
 only_board() {
