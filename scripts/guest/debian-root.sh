@@ -18,6 +18,7 @@ apt() {
 
 [[ -d $root ]] || lock "$state"
 if [[ ! -d $root ]]; then
+	"$SCRIPTS/queue/install-packages.sh" roots
 	make_scratch
 	logged "$state/apt.log" apt apt-get update
 	# apt itself would take such a name for a pattern, an option or a removal.
@@ -27,18 +28,12 @@ if [[ ! -d $root ]]; then
 	done
 
 	say "Downloading from Debian trixie for $arch: $*"
-	install=(apt apt-get install -y --no-install-recommends "$@")
-	logged "$state/apt.log" apt apt-get autoclean
-	logged "$state/apt.log" "${install[@]}" --download-only
-
-	mkdir -p "$WORK/roots" "$SCRATCH"/{partial,root/{etc,usr/{bin,sbin,lib,lib64}}}
-	ln -s usr/{bin,sbin,lib,lib64} "$SCRATCH/root/"
-	# The downloads serve every root. With none at hand, apt lists this one's.
-	"${install[@]}" -qq --print-uris -o Dir::Cache::archives="$SCRATCH" |
-		while read -r _ file _; do
-			dpkg-deb --fsys-tarfile "$state/archives/$file" |
-				tar -x --keep-directory-symlink -C "$SCRATCH/root"
-		done
+	logged "$state/apt.log" mmdebstrap --variant=extract --mode=chrootless --skip=check/chrootless \
+		--arch="$arch" --include="$*" --aptopt="$state/apt.conf" trixie "$SCRATCH/root" "$state/sources.list"
+	# The guest mounts its own /dev, and these links would come from an install script.
+	rm -rf "$SCRATCH/root/dev"
+	ln -sf usr/{bin,sbin,lib,lib64} "$SCRATCH/root/"
+	mkdir -p "$WORK/roots"
 	mv "$SCRATCH/root" "$root"
 fi
 echo "$root"

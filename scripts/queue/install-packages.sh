@@ -11,6 +11,7 @@ declare -A groups=(
 	[test]="bats curl locales quilt shellcheck flake8 mypy mandoc perl python3-ply python3-git"
 	[mail]="b4 git-email perl libmailtools-perl"
 	[cross]="qemu-system-arm ipxe-qemu gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf"
+	[roots]="mmdebstrap"
 	[qemu]="qemu-system-arm cpio"
 	[gates]="sparse clang-19 lld-19 llvm-19 python3-sphinx python3-yaml"
 	[mesa]="bubblewrap dpkg-dev patch"
