@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base.h"
+#include "fdinfo.h"
 
 int failure_status = 1;
 
@@ -89,4 +90,24 @@ glob_t find_paths(const char *format, ...)
 
 	glob(pattern, 0, NULL, &found);
 	return found;
+}
+
+/* Adds up the "KEY: NUMBER" lines of @files whose key contains @key_part. Frees @files. */
+uint64_t sum_values(glob_t files, const char *key_part)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		char text[8192], *rest = text;
+		struct fdinfo_entry entry;
+
+		if (read_file(AT_FDCWD, files.gl_pathv[i], text, sizeof(text)) < 0)
+			continue;
+
+		while (fdinfo_next(&rest, &entry))
+			if (strstr(entry.key, key_part))
+				sum += entry.value;
+	}
+	globfree(&files);
+	return sum;
 }

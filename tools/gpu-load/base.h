@@ -32,6 +32,7 @@ void *grow(void *array, size_t count, size_t size);
 char *after(const char *text, const char *prefix);
 ssize_t read_file(int dir, const char *path, char *text, size_t size);
 PRINTF(1, 2) glob_t find_paths(const char *format, ...);
+uint64_t sum_values(glob_t files, const char *key_part);
 
 /* set.c: items that stay where they are, and a sorted list of them. */
 typedef int comparison(const void *left, const void *right);

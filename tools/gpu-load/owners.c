@@ -5,12 +5,9 @@
  * one from which the others would have inherited the file.
  */
 
-#include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "counters.h"
-#include "fdinfo.h"
 
 void add_holder(struct client *client, const struct holder *holder)
 {
@@ -25,22 +22,7 @@ void add_holder(struct client *client, const struct holder *holder)
 /* Of all threads. Unlike CPU time, this shows even the shortest run on any clock. */
 static uint64_t context_switches(pid_t pid)
 {
-	glob_t threads = find_paths("/proc/%d/task/*/status", pid);
-	uint64_t sum = 0;
-
-	for (size_t i = 0; i < threads.gl_pathc; i++) {
-		char text[8192], *rest = text;
-		struct fdinfo_entry entry;
-
-		if (read_file(AT_FDCWD, threads.gl_pathv[i], text, sizeof(text)) < 0)
-			continue;
-
-		while (fdinfo_next(&rest, &entry))
-			if (strstr(entry.key, "voluntary_ctxt_switches"))
-				sum += entry.value;
-	}
-	globfree(&threads);
-	return sum;
+	return sum_values(find_paths("/proc/%d/task/*/status", pid), "voluntary_ctxt_switches");
 }
 
 void start_watching_holders(struct client *client)

@@ -9,7 +9,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "fdinfo.h"
 #include "trace.h"
 
 #define TRACEFS		"/sys/kernel/tracing"
@@ -242,22 +241,8 @@ bool trace_await_jobs(int64_t submitted_by)
 /* Those that found the buffer full. */
 uint64_t trace_lost_events(void)
 {
-	glob_t cpus = find_paths("%s/per_cpu/*/stats", instance);
-	uint64_t lost = 0;
-
-	for (size_t i = 0; i < cpus.gl_pathc; i++) {
-		char text[1024], *rest = text;
-		struct fdinfo_entry entry;
-
-		if (read_file(AT_FDCWD, cpus.gl_pathv[i], text, sizeof(text)) < 0)
-			continue;
-
-		while (fdinfo_next(&rest, &entry))
-			if (strstr(entry.key, "overrun") || !strcmp(entry.key, "dropped events"))
-				lost += entry.value;
-	}
-	globfree(&cpus);
-	return lost;
+	return sum_values(find_paths("%s/per_cpu/*/stats", instance), "overrun") +
+	       sum_values(find_paths("%s/per_cpu/*/stats", instance), "dropped events");
 }
 
 /* Removing a driver's module empties the buffer, and its event comes back switched off. */
