@@ -201,6 +201,9 @@ built() { MAKE=$2 with check/kbuild.sh 'kbuild=(sh -c "$MAKE") build=$PWD folder
 	sed 's/panthor-patched-job 1000/panthor-patched-job 1020/' counts >slower
 	run -0 with measure/cost-tables.sh 'cost_table slower'
 	[[ $output == *"| panthor | an empty job | 1000 | 1020 | 1.020 | 1.01: **missed** |"* ]]
+	sed 's/etnaviv-patched-busy 1000/etnaviv-patched-busy 7000/; s/patched-frame 1000/patched-frame 1110/' counts >sampled
+	run -0 with measure/cost-tables.sh 'cost_table sampled'
+	[[ $output == *"| etnaviv | a frame | 1000 | 1110 | 1.110 | 1.120: met |"*"| 1.110 | 1.02: **missed** |"* ]]
 	run -0 with measure/cost-tables.sh 'spread counts slower'
 	[[ $output == 2.00 ]]
 

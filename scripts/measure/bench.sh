@@ -12,14 +12,14 @@
 . "$SCRIPTS/measure/cost-tables.sh"
 
 [[ $STOCK == 0 ]] || die "this compares the series with stock by itself; leave STOCK=1 out"
-uml=$(CPU=x86_64 "$SCRIPTS/guest/build.sh" debug)
 export CPU=arm64
 sim=$("$SCRIPTS/guest/build.sh" fast)
 if [[ ${1:-} == --try ]]; then
-	stock=$sim many=20 rounds=1
+	stock=$sim many=20 rounds=1 flavour=debug
 else
-	stock=$(STOCK=1 "$SCRIPTS/guest/build.sh" fast) many=1000 rounds=3
+	stock=$(STOCK=1 "$SCRIPTS/guest/build.sh" fast) many=1000 rounds=5 flavour=fast
 fi
+uml=$(CPU=x86_64 "$SCRIPTS/guest/build.sh" $flavour)
 
 make_scratch
 cd "$SCRATCH"

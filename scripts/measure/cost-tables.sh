@@ -23,14 +23,16 @@ cost_table() {
 			}
 			return counts[driver "-" name]
 		}
-		function row(title, base, patched, target) {
-			printf "| %s | %s | %.0f | %.0f | %.3f | %s |\n", driver, title, base, patched, patched / base,
-				!target ? "" : target (sprintf("%.3f", patched / base) + 0 <= target + 0 ? ": met" : ": **missed**")
+		function row(title, base, patched, target, allowance) {
+			if (target) {
+				target = sprintf(allowance ? "%.3f" : "%.2f", target + allowance / base)
+				target = target (sprintf("%.3f", patched / base) + 0 <= target + 0 ? ": met" : ": **missed**")
+			}
+			printf "| %s | %s | %.0f | %.0f | %.3f | %s |\n", driver, title, base, patched, patched / base, target
 		}
 		function jobs_and_frames(size, clients) {
-			row("an empty job" clients, count("stock" size "-job"), count("patched" size "-job"), "1.01")
-			row("a frame" (sampler ? " less the sampler" : "") clients, count("stock" size "-frame"),
-			    count("patched" size "-frame") - sampler / 60, "1.02")
+			row("an empty job" clients, count("stock" size "-job"), count("patched" size "-job"), 1.01)
+			row("a frame" clients, count("stock" size "-frame"), count("patched" size "-frame"), 1.02, sampler / 60)
 		}
 		{ counts[$1] = $2 }
 		END {
@@ -42,7 +44,6 @@ cost_table() {
 				jobs_and_frames("", "")
 				jobs_and_frames("-few", ", 10 clients")
 				jobs_and_frames("-many", ", 1,000 clients")
-				if (sampler) row("a frame with the sampler", count("stock-frame"), count("patched-frame"))
 				row("an empty job with its trace event on", count("stock-job"), count("traced-job"))
 				row("a second at full load", count("stock-busy"), count("patched-busy"))
 				row("an idle second", count("stock-idle"), count("patched-idle"))
