@@ -10,7 +10,7 @@ all: $(addprefix $O/bin/,test-libdrm test-perf-monitor two-cores $(wildcard *.sh
 $O/bin/test-libdrm: test-libdrm.c $(CLIENT) $(HEADERS)
 	$(CC) $(CFLAGS) -I../system -isystem "$$LIBDRM/usr/include/libdrm" -isystem "$$LIBDRM/usr/include" \
 		-o $@ $< $(CLIENT) "$$LIBDRM/usr/lib/$$($(CC) -dumpmachine)/libdrm_etnaviv.so" \
-		-Wl,--allow-shlib-undefined
+		-lm -Wl,--allow-shlib-undefined
 
 $O/bin/test-perf-monitor: test-perf-monitor.c ../../tools/gpu-check/canvas.c $(CLIENT) $(HEADERS)
 	$(CC) $(CFLAGS) -I../system -I../../tools/gpu-check -o $@ $(filter %.c %.o,$^)

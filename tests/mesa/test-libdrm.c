@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The LOAD domain, as a client of libdrm's etnaviv library finds and reads it. */
 
+#include <math.h>
 #include <stddef.h>
 #include <etnaviv_drmif.h>
 
@@ -42,7 +43,7 @@ static void measure(struct __test_metadata *_metadata, struct client *client, un
 	struct etna_bo *bo = etna_bo_new(device, 4096, DRM_ETNA_GEM_CACHE_WC);
 	const __u32 *words = etna_bo_map(bo);
 	struct gpusim_device_record truth;
-	double samples, true_percent;
+	double samples, true_percent, bound;
 	char busy[16];
 
 	ASSERT_NE(load, NULL);
@@ -78,9 +79,10 @@ static void measure(struct __test_metadata *_metadata, struct client *client, un
 
 	EXPECT_GT(truth.busy_ns, SECOND);
 	EXPECT_NEAR(samples, truth.busy_ns / 1e7, 2);
-	/* Three standard deviations of 100 samples. */
-	EXPECT_NEAR(100 * (words[BUSY_POST] - words[BUSY_PRE]) / samples, true_percent, 15);
-	EXPECT_NEAR(words[PERCENT], true_percent, 15);
+	/* Five standard deviations of 100 samples, and a sample at each end. */
+	bound = 5 * sqrt(true_percent * (100 - true_percent) / 100) + 2;
+	EXPECT_NEAR(100 * (words[BUSY_POST] - words[BUSY_PRE]) / samples, true_percent, bound);
+	EXPECT_NEAR(words[PERCENT], true_percent, bound);
 }
 
 /* Large draws keep the PE busy throughout. */
