@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# "make stress": the chaos test under each kind of check, then weeks of virtual time.
+# "make stress": the chaos test under each kind of check, then the endurance tests.
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/check/steps.sh"
 
