@@ -339,3 +339,23 @@ BOARD_TEST(close_with_jobs_in_flight)
 	EXPECT_LT(true_ns(&leaver), 100 * MS);
 	EXPECT_TRUE_TIME(&self->client, 1);
 }
+
+/*
+ * The groups' workers all wait for RCU, whose thread can then spin while virtual time
+ * stands still. That depends on their order, so there are several rounds.
+ */
+BOARD_TEST(hundred_groups_can_go_at_once)
+{
+	for (int round = 0; round < 20; round++) {
+		struct client many = { PANTHOR };
+
+		must(client_open(&many));
+		for (int group = 1; group < 100; group++)
+			must(panthor_create_group(&many));
+		client_close(&many);
+		sleep_ns(300 * MS);
+	}
+
+	client_run(&self->client, (struct job){ .us = 10000 });
+	EXPECT_TRUE_TIME(&self->client, 1);
+}
