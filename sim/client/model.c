@@ -64,4 +64,6 @@ long long true_ns(const struct client *client)
 void model_plug(enum driver driver, const char *board)
 {
 	must(write_text(driver == PANTHOR ? GPUSIM_DIR "/mali" : GPUSIM_DIR "/vivante", board));
+	/* The console prints the probe's messages at the next tick, which would hold up a job. */
+	sleep_ns(20 * MS);
 }
