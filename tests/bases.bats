@@ -55,6 +55,7 @@ setup_file() {
 }
 
 # Work trees hold absolute paths, so each test starts in the same folder.
+export BATS_NO_PARALLELIZE_WITHIN_FILE=true
 setup() {
 	rm -rf "$HOME" && cp -a "$HOME.saved" "$HOME" && cd "$PROJECT" || return
 }

@@ -7,6 +7,9 @@ bats_require_minimum_version 1.5.0
 load helpers
 load mail
 
+# The first test writes the mails for all.
+export BATS_NO_PARALLELIZE_WITHIN_FILE=true
+
 REVIEWER="Test Reviewer <reviewer@example.org>"
 
 # Puts the threads of both drivers into the one mailbox INBOX.

@@ -12,8 +12,6 @@
 [[ ! $FOLLOWS ]] || leader=(env BASE="$FOLLOWS" LINUX=)
 tools=$("${leader[@]}" "$SCRIPTS/queue/tree.sh")
 cd "$tools"
-# --no-signoff: the person who submits the patches adds that line.
-checkpatch=(scripts/checkpatch.pl --strict --quiet --show-types --no-signoff)
 # Debian's Python has the modules for the SPDX check; another may come first in PATH.
 PATH=/usr/bin:$PATH
 
@@ -28,15 +26,17 @@ outside_the_kernel=(
 	PREFER_DEFINED_ATTRIBUTE_MACRO # those macros are the kernel's
 )
 
+# checkpatch OPTION... <FILES. The person who submits the patches adds the Signed-off-by.
+# shellcheck disable=SC2317 # check() calls it
+checkpatch() { xargs -d '\n' -n 10 -P "$JOBS" scripts/checkpatch.pl --strict --quiet --show-types --no-signoff "$@"; }
+
 # A base that follows another shares some patches, which are checked there.
-mapfile -t patches < <(series_patches | sed 's|^|patches/|' | grep "^$QUEUE/")
-check "checkpatch on the patches" \
-	"${checkpatch[@]}" "${in_patches[@]/#/--ignore=}" "${patches[@]/#/$ROOT/}"
+check "checkpatch on the patches" checkpatch "${in_patches[@]/#/--ignore=}" \
+	< <(series_patches | while read -r patch; do [[ patches/$patch != "$QUEUE"/* ]] || echo "$ROOT/patches/$patch"; done)
 
 if [[ ${1:-} != patches ]]; then
-	mapfile -t sources < <(find "$ROOT"/{tools,sim,tests,bench} -name '*.[ch]' | sort)
-	check "checkpatch on the tools, simulators, tests and benchmarks" \
-		"${checkpatch[@]}" "${outside_the_kernel[@]/#/--ignore=}" -f "${sources[@]}"
+	check "checkpatch on the tools, simulators, tests and benchmarks" checkpatch "${outside_the_kernel[@]/#/--ignore=}" -f \
+		< <(find "$ROOT"/{tools,sim,tests,bench} -name '*.[ch]' | sort)
 
 	cd "$ROOT"
 	check shellcheck shellcheck -x -P SCRIPTDIR -P scripts .ci/run scripts/{,*/}*.sh scripts/bases/* \

@@ -6,6 +6,7 @@
 . "$SCRIPTS/check/tap.sh"
 
 passed=0 failed=0 skipped=0 step_names=()
+bats=(bats --tap --jobs $((JOBS + 1)) --no-parallelize-across-files)
 
 # name_of TITLE
 name_of() { LC_ALL=C sed 's/[^[:alnum:].]\+/-/g; s/.*/\L&/' <<<"$1"; }
@@ -45,9 +46,9 @@ basic_steps() {
 	[[ $STOCK == 1 ]] || step "KUnit under UML" "$SCRIPTS/check/kunit.sh" um
 	step "System tests" "$SCRIPTS/check/system-tests.sh"
 	[[ $STOCK == 0 ]] || return 0
-	step "The queue's scripts" bats --tap "$ROOT"/tests/{queue,bases}.bats
-	step "Onto a user's kernel" bats --tap --filter-tags '!slow' "$ROOT"/tests/{apply,board,dkms,merge,setup}.bats
-	step "The checks can fail" bats --tap "$ROOT"/tests/{checks,coverage}.bats
+	step "The queue's scripts" "${bats[@]}" "$ROOT"/tests/{queue,bases}.bats
+	step "Onto a user's kernel" "${bats[@]}" --filter-tags '!slow' "$ROOT"/tests/{apply,board,dkms,merge,setup}.bats
+	step "The checks can fail" "${bats[@]}" "$ROOT"/tests/{checks,coverage}.bats
 	step "Exported files match the patches" "$SCRIPTS/check/drift.sh"
 	step "Linters" "$SCRIPTS/check/lint.sh"
 }

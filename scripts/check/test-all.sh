@@ -26,7 +26,7 @@ slow_on_arm='etnaviv-load|delays|interruptions|monitors'
 
 wider_steps() {
 	step "System tests on arm64, the quick ones" env CPU=arm64 ./system-tests.sh "!$slow_on_arm"
-	step "A review round by mail" env BASE="${FOLLOWS:-$BASE}" bats --tap "$ROOT"/tests/{mail,trailers}.bats
+	step "A review round by mail" env BASE="${FOLLOWS:-$BASE}" "${bats[@]}" "$ROOT"/tests/{mail,trailers}.bats
 	step "Mesa and gpu-check" ./mesa-tests.sh short
 	step "The user space series apply" bats --tap "$ROOT/tests/userspace.bats"
 	step "The benchmarks run" ../measure/bench.sh --try
@@ -42,7 +42,7 @@ wider_steps() {
 # On a slow pair of cores, each further kernel build takes up to 20 minutes.
 slow_steps() {
 	step "The guest's and the tools' commands" bats --tap "$ROOT/tests/guest.bats"
-	step "Onto a user's kernel, the harder cases" bats --tap --filter-tags slow "$ROOT/tests/board.bats"
+	step "Onto a user's kernel, the harder cases" "${bats[@]}" --filter-tags slow "$ROOT/tests/board.bats"
 	step "Chaos, briefly" ./chaos.sh checks 8
 	step "System tests on arm64, the slow ones" env CPU=arm64 ./system-tests.sh "$slow_on_arm"
 	step "System tests on arm" env CPU=arm ./system-tests.sh 'etnaviv|vivante|gpu-load'
