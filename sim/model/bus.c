@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How the drivers reach the models' registers, and how the models reach memory. */
 
+#include <linux/delay.h>
 #include <linux/mm.h>
 
 #include "bus.h"
@@ -85,6 +86,10 @@ u32 gpusim_readl(const void __iomem *address)
 {
 	struct gpusim_device *device;
 	u32 reg;
+
+	/* As if the task were preempted here. */
+	if (gpusim_read_stall_ms && in_task() && !irqs_disabled())
+		msleep(xchg(&gpusim_read_stall_ms, 0));
 
 	guard(gpusim_uncounted)();
 	guard(raw_spinlock_irqsave)(&gpusim_lock);

@@ -63,6 +63,9 @@ module_param_named(clock_delay_ms, gpusim_clock_delay_ms, uint, 0600);
 unsigned int gpusim_barrier_stall_us;
 module_param_named(barrier_stall_us, gpusim_barrier_stall_us, uint, 0600);
 
+unsigned int gpusim_read_stall_ms;
+module_param_named(read_stall_ms, gpusim_read_stall_ms, uint, 0600);
+
 static int set_vivante(const char *board, const struct kernel_param *param)
 {
 	return vivante_plug(board);

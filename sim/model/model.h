@@ -29,6 +29,7 @@ extern bool gpusim_drop_samples;
 extern bool gpusim_broken_clocks;
 extern unsigned int gpusim_clock_delay_ms;
 extern unsigned int gpusim_barrier_stall_us;
+extern unsigned int gpusim_read_stall_ms;
 
 /* Adds up how far a counter moves while at least one user is at work. */
 struct gpusim_meter {

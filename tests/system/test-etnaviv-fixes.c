@@ -337,3 +337,22 @@ BOARD_TEST(hang_check_leaves_a_sleeping_core_alone)
 	EXPECT_FALSE(kernel_logged("with the clock off"));
 	EXPECT_EQ(true_ns(&self->client) / MS, 1);
 }
+
+/* The hang check loses the CPU at its first register, until long after the job has ended. */
+BOARD_TEST(job_can_finish_during_the_hang_check)
+{
+	struct client *client = &self->client;
+	struct results results = new_results(client);
+
+	must(submit_requests(client, &results, ETNA_PIPE_3D, (struct job){ .us = 700000 },
+			     NULL, 0));
+	sleep_ns(400 * MS);
+	write_number(GPUSIM_DIR "/read_stall_ms", 1000);
+	sleep_ns(200 * MS);
+	ASSERT_STREQ("0\n", read_text(GPUSIM_DIR "/read_stall_ms"));
+	sleep_ns(2 * SECOND);
+
+	EXPECT_EQ(wait_until_released(client, &results), 0);
+	EXPECT_FALSE(kernel_logged("with the clock off"));
+	munmap(results.words, WORDS * 4);
+}
