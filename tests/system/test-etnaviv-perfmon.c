@@ -55,13 +55,14 @@ BOARD_TEST(sync_points_do_not_disturb_the_sampling)
 		load_request(client, "SAMPLES", POST, 1),
 		load_request(client, "PE_BUSY", POST, 2),
 	};
-	long long start = now_ns();
+	long long start = now_ns(), first;
 
 	ASSERT_EQ(measure(client, &results, ETNA_PIPE_3D, 0, requests, 2), 0);
+	first = results.words[1];
 	for (int i = 0; i < 3000; i++)
 		ASSERT_EQ(measure(client, &results, ETNA_PIPE_3D, 3000, requests, 2), 0);
 
-	EXPECT_NEAR(results.words[1], (now_ns() - start) / 1e7, 2);
+	EXPECT_NEAR(results.words[1] - first, (now_ns() - start) / 1e7, 2);
 	EXPECT_NEAR(results.words[2], 900, 27);
 	EXPECT_NEAR(reported_samples(fdinfo_text(client->fd), 0, NULL), reported_ns(client) / 1e7,
 		    27);
