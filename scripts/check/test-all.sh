@@ -26,8 +26,6 @@ slow_on_arm='etnaviv-load|delays|interruptions|monitors'
 
 wider_steps() {
 	step "System tests on arm64, the quick ones" env CPU=arm64 ./system-tests.sh "!$slow_on_arm"
-	step "A review round by mail" env BASE="${FOLLOWS:-$BASE}" "${bats[@]}" "$ROOT"/tests/{mail,trailers}.bats
-	step "Mesa and gpu-check" ./mesa-tests.sh short
 	step "The user space series apply" bats --tap "$ROOT/tests/userspace.bats"
 	step "The benchmarks run" ../measure/bench.sh --try
 	step "sparse and kernel-doc" ./builds.sh static
@@ -39,8 +37,10 @@ wider_steps() {
 	done
 }
 
-# On a slow pair of cores, each further kernel build takes up to 20 minutes.
+# CI has no time for these: on a slow pair of cores, each further kernel build takes up to 20 minutes.
 slow_steps() {
+	step "A review round by mail" env BASE="${FOLLOWS:-$BASE}" "${bats[@]}" "$ROOT"/tests/{mail,trailers}.bats
+	step "Mesa and gpu-check" ./mesa-tests.sh short
 	step "The guest's and the tools' commands" bats --tap "$ROOT/tests/guest.bats"
 	step "Onto a user's kernel, the harder cases" "${bats[@]}" --filter-tags slow "$ROOT/tests/board.bats"
 	step "Chaos, briefly" ./chaos.sh checks 8
