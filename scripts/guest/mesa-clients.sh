@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Builds the full guest's own programs, tools/ and tests/mesa/, and prints the
+# Builds the full guest's own programs, from tools/, sim/npu/ and tests/mesa/, and prints the
 # path of a folder that has them below opt/.
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/guest/cpu.sh"
@@ -15,6 +15,14 @@ fi
 result=$AREA/mesa-clients-$DEBIAN_ARCH
 lock "$result"
 
+# Debian has no TensorFlow Lite, but Mesa's source has its headers.
+if [[ ! -d $result.include ]]; then
+	make_scratch
+	"$SCRIPTS/userspace/source.sh" mesa "$SCRATCH/mesa"
+	mv "$SCRATCH/mesa/include" "$result.include"
+fi
+
+logged "$result.log" make -C "$ROOT/sim/npu" O="$result/opt" KERNEL="$KERNEL" CC="$GUEST_CC" TFLITE="$result.include"
 logged "$result.log" make -C "$ROOT/tools" O="$result/opt/bin" CC="$GUEST_CC" CFLAGS="-O2 -Werror" LDFLAGS= gpu-check
 LIBDRM=$libdrm logged "$result.log" \
 	make -C "$ROOT/tests/mesa" -j"$JOBS" O="$result/opt" KERNEL="$KERNEL" CC="$GUEST_CC"

@@ -5,14 +5,21 @@
 
 # prepare KERNEL_ARG...: sets "emulator" to the command, whose stdout is the console.
 prepare() {
-	local port=0 file
+	local port=0 file most size memory
 
 	# QEMU's default arm64 CPU has pointer authentication, which is slow to emulate.
 	case $KERNEL_ARCH in
-	arm64) emulator=(qemu-system-aarch64 -cpu "cortex-a53,cntfrq=1000000000") ;;
-	arm) emulator=(qemu-system-arm -cpu "cortex-a7,cntfrq=1000000000") ;;
+	arm64) emulator=(qemu-system-aarch64 -cpu "cortex-a53,cntfrq=1000000000") most=3072 ;;
+	arm) emulator=(qemu-system-arm -cpu "cortex-a7,cntfrq=1000000000") most=2048 ;;
 	esac
-	emulator+=(-machine "virt,highmem=off,dtb-randomness=off" -m 2G -smp "${GUEST_CPUS:-1}"
+
+	# While the kernel unpacks the root, it holds it twice. The models reach only the lowest 4 GiB.
+	archive "$root" >"$SCRATCH/initramfs"
+	size=$(($(stat -c %s "$SCRATCH/initramfs") >> 20))
+	memory=$((2 * size + 512))
+	((memory <= most)) ||
+		die "the guest's root has $size MiB, and CPU=$CPU can boot $(((most - 512) / 2)); name fewer PACKAGES"
+	emulator+=(-machine "virt,highmem=off,dtb-randomness=off" -m $((memory > 2048 ? memory : 2048)) -smp "${GUEST_CPUS:-1}"
 		-nodefaults -display none -no-reboot)
 	# An instruction takes a nanosecond, and idle time is skipped.
 	[[ $time == real ]] || emulator+=(-icount "shift=0,sleep=off")
@@ -32,13 +39,10 @@ prepare() {
 			-device "virtserialport,chardev=$file,nr=$port")
 	done
 
-	{
-		archive "$root"
-		archive "$SCRATCH/ports"
-	} >"$SCRATCH/initramfs"
+	archive "$SCRATCH/ports" >>"$SCRATCH/initramfs"
 	emulator+=(-chardev "stdio,id=console,signal=off" -serial chardev:console
 		-kernel "$sim/linux" -dtb "$SCRATCH/board.dtb" -initrd "$SCRATCH/initramfs"
-		-append "console=ttyAMA0 SHELL_TTY=ttyAMA0 swiotlb=noforce $*")
+		-append "console=ttyAMA0 SHELL_TTY=ttyAMA0 swiotlb=noforce rootfstype=ramfs $*")
 }
 
 # archive FOLDER: leaves out the manuals and translations, since unpacking takes time.

@@ -9,6 +9,8 @@ packages=(busybox nvtop htop ncurses-base libc-bin trace-cmd jq)
 # Debian builds gputop only for x86. It brings libdrm, without which nvtop finds no GPU.
 [[ $CPU == x86_64 ]] && packages+=(intel-gpu-tools) || packages+=(libdrm2)
 [[ $GUEST == light ]] || packages+=(weston glmark2-es2-wayland libegl-mesa0 libgles2)
+# Debian builds Teflon for no other CPU. On x86 it comes with our build of Mesa.
+[[ $GUEST == light || $CPU != arm64 ]] || packages+=(mesa-teflon-delegate)
 [[ $GUEST != patched ]] || packages+=(mangohud libgl1)
 read -rd '' -a extra <<<"${PACKAGES:-}" || true
 

@@ -27,7 +27,7 @@ mesa)
 	# The build compiles panfrost's OpenCL C helpers with LLVM. The drivers do not link to it.
 	packages+=(lib{clang-,clang-cpp,clc-,llvmspirvlib-}19-dev llvm-19-dev spirv-tools)
 	configure=("${meson[@]}" "-Dgallium-drivers=etnaviv,panfrost" -Dvulkan-drivers= -Dplatforms=wayland
-		-Dglx=disabled -Ddraw-use-llvm=false -Dvideo-codecs=
+		-Dglx=disabled -Ddraw-use-llvm=false -Dvideo-codecs= -Dteflon=true
 		-D{allow-kcmp,egl,expat,gbm,gles2,glvnd,llvm,shared-llvm,spirv-tools,xmlconfig,zlib}"=enabled")
 	;;
 nvtop)

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -114,4 +115,14 @@ void client_work(struct client *client, struct workload workload)
 	}
 
 	must(client_wait(client));
+}
+
+double in_range(const char *option, const char *text, double min, double max)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || *end || !(value >= min && value <= max))
+		errx(2, "--%s takes a number from %.0f to %.0f, not '%s'", option, min, max, text);
+	return value;
 }

@@ -64,6 +64,9 @@ struct client {
 int must_succeed(int result, const char *what);
 #define must(call) must_succeed(call, #call)
 
+/* The number that a command-line option gives. Exits unless it is in the range. */
+double in_range(const char *option, const char *text, double min, double max);
+
 int drm_ioctl(int fd, unsigned long request, void *arg);
 
 int client_open(struct client *client);

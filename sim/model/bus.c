@@ -69,11 +69,11 @@ static struct gpusim_device *decode(const void __iomem *address, u32 *reg)
 	unsigned long index = (unsigned long)address / MMIO_SIZE - 1;
 	struct gpusim_device *device = index < GPUSIM_DEVICES ? gpusim_devices[index] : NULL;
 
-	gpusim_now = ktime_get();
 	*reg = (unsigned long)address % MMIO_SIZE;
 	if (WARN(!device || !device->mapped, "gpusim: register %#x is not mapped\n", *reg))
 		return NULL;
 
+	gpusim_run_until(device, ktime_get());
 	device->counts.register_accesses++;
 	if (WARN(!device->clock_on, "gpusim: %s register %#x accessed with the clock off\n",
 		 device->ops->name, *reg))

@@ -15,6 +15,9 @@
 /* Hardware does not wait for a thread, which is where PREEMPT_RT runs other timers. */
 #define TIMER_MODE	HRTIMER_MODE_ABS_HARD
 
+/* Streams that loop without end must leave the CPU some time. */
+#define CATCH_UP_ROUNDS	16
+
 struct gpusim_device *gpusim_devices[GPUSIM_DEVICES];
 
 ktime_t gpusim_now;
@@ -43,41 +46,58 @@ static unsigned int irq_number(const struct gpusim_device *device, unsigned int 
 }
 
 /*
- * Hardware is on time even if the CPU, which runs the models, is late. But what
- * the CPU has already seen of the models stays true.
+ * Hardware is on time even if the CPU, which runs the models, is late. So each step
+ * happens at its own time, and all that are due before the CPU looks at the model.
  */
-static void step_model(struct gpusim_device *device)
+void gpusim_run_until(struct gpusim_device *device, ktime_t now)
 {
-	gpusim_now = clamp(hrtimer_get_expires(&device->timer), gpusim_now, ktime_get());
-	device->ops->step(device, gpusim_now);
-}
-
-/* Runs the models that are due, and returns when the next one is, or @limit. */
-static ktime_t step_models(ktime_t limit)
-{
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
-
-	for (unsigned int i = 0; i < GPUSIM_DEVICES; i++) {
-		struct gpusim_device *device = gpusim_devices[i];
-
-		if (!device || !hrtimer_is_queued(&device->timer))
-			continue;
-
-		if (hrtimer_get_expires(&device->timer) <= ktime_get() &&
-		    hrtimer_try_to_cancel(&device->timer) > 0)
-			step_model(device);
-		if (hrtimer_is_queued(&device->timer))
-			limit = min(limit, hrtimer_get_expires(&device->timer));
+	while (device->next_step <= now) {
+		gpusim_now = device->next_step;
+		device->next_step = KTIME_MAX;
+		device->ops->step(device, gpusim_now);
 	}
 
-	return limit;
+	gpusim_now = now;
+}
+
+/* Returns the time of the next step. */
+ktime_t gpusim_run_all_until(ktime_t now)
+{
+	ktime_t next_step = KTIME_MAX;
+
+	for (unsigned int i = 0; i < GPUSIM_DEVICES; i++) {
+		if (gpusim_devices[i]) {
+			gpusim_run_until(gpusim_devices[i], now);
+			next_step = min(next_step, gpusim_devices[i]->next_step);
+		}
+	}
+
+	gpusim_now = now;
+	return next_step;
+}
+
+/*
+ * Drivers read a model's memory without asking it. So it must not stay behind by
+ * the time that it has just taken to compute. Returns the time of the next step.
+ */
+static ktime_t catch_up(void)
+{
+	unsigned int rounds = 0;
+	ktime_t next_step;
+
+	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	do
+		next_step = gpusim_run_all_until(ktime_get());
+	while (next_step <= ktime_get() && ++rounds < CATCH_UP_ROUNDS);
+
+	return next_step;
 }
 
 /* A CPU that wakes from deep idle runs nothing meanwhile, not even timers. The GPUs go on. */
 static void hold_cpu_until(ktime_t due)
 {
-	while (ktime_get() < due)
-		ndelay(clamp(step_models(due) - ktime_get(), 1, 10 * NSEC_PER_USEC));
+	for (ktime_t next_step = catch_up(); ktime_get() < due; next_step = catch_up())
+		ndelay(clamp(min(next_step, due) - ktime_get(), 1, 10 * NSEC_PER_USEC));
 }
 
 static enum hrtimer_restart deliver_irq(struct hrtimer *timer)
@@ -113,18 +133,17 @@ void gpusim_raise_irq(struct gpusim_device *device, unsigned int line)
 
 static enum hrtimer_restart step(struct hrtimer *timer)
 {
-	struct gpusim_device *device = container_of(timer, struct gpusim_device, timer);
-
 	guard(gpusim_uncounted)();
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
-	step_model(device);
+	catch_up();
 	return HRTIMER_NORESTART;
 }
 
 void gpusim_wake_at(struct gpusim_device *device, ktime_t time)
 {
-	if (!hrtimer_is_queued(&device->timer) || time < hrtimer_get_expires(&device->timer))
+	if (time < device->next_step) {
+		device->next_step = time;
 		hrtimer_start(&device->timer, time, TIMER_MODE);
+	}
 }
 
 static u32 true_rate(const struct gpusim_device *device)
@@ -155,9 +174,9 @@ static struct gpusim_device *clock_device(struct clk_hw *clock)
 static void clock_change(struct gpusim_device *device, bool on, unsigned long rate)
 {
 	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	gpusim_run_until(device, ktime_get());
 	WARN(!on && device->busy.users, "gpusim: %s lost its clock at work\n", device->ops->name);
 
-	gpusim_now = ktime_get();
 	device->cycles = gpusim_cycles(device, gpusim_now);
 	device->cycles_time = gpusim_now;
 	device->counts.power_ups += on && !device->clock_on;
@@ -251,6 +270,7 @@ int gpusim_device_add(struct gpusim_device *device, const struct gpusim_device_o
 	device->ops = ops;
 	device->index = index;
 	device->rate = rate;
+	device->next_step = KTIME_MAX;
 	hrtimer_setup(&device->timer, step, CLOCK_MONOTONIC, TIMER_MODE);
 	for (unsigned int line = 0; line < GPUSIM_MAX_IRQS; line++) {
 		device->irqs[line].device = device;

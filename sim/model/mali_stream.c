@@ -443,6 +443,13 @@ static bool execute_next(struct mali_stream *stream, ktime_t now)
 	return true;
 }
 
+/* The model is slower than a stream that loops, and would never catch up with it. */
+static void end_slice(struct mali_stream *stream, ktime_t now)
+{
+	run(stream, MALI_STREAM_WORK, INSTRS_PER_SLICE);
+	stream->state.works[MALI_STREAM_WORK].end += 2 * (ktime_get() - now);
+}
+
 void mali_stream_run(struct mali_stream *stream, ktime_t now)
 {
 	const struct mali_stream_state *state = &stream->state;
@@ -452,5 +459,5 @@ void mali_stream_run(struct mali_stream *stream, ktime_t now)
 	while (!state->dead && !state->works[MALI_STREAM_WORK].pending && !ring_is_empty(stream) &&
 	       execute_next(stream, now))
 		if (++count == INSTRS_PER_SLICE)
-			run(stream, MALI_STREAM_WORK, count);
+			end_slice(stream, now);
 }

@@ -18,7 +18,7 @@
 /* Protects the state of all models and the record. */
 extern raw_spinlock_t gpusim_lock;
 
-/* The models' time. It is the CPU's whenever the CPU looks at them or acts on them. */
+/* The time of the model that is running. See gpusim_run_until(). */
 extern ktime_t gpusim_now;
 
 /* Module parameters. */
@@ -78,6 +78,8 @@ struct gpusim_device {
 	struct platform_device *pdev;
 	/* A driver has its registers mapped. */
 	bool mapped;
+	/* The time of the model's next step, or KTIME_MAX. */
+	ktime_t next_step;
 	struct hrtimer timer;
 	struct gpusim_irq irqs[GPUSIM_MAX_IRQS];
 
@@ -108,6 +110,8 @@ int gpusim_device_add(struct gpusim_device *device, const struct gpusim_device_o
 		      unsigned int index, unsigned long rate);
 void gpusim_device_remove(struct gpusim_device *device);
 void gpusim_wake_at(struct gpusim_device *device, ktime_t time);
+void gpusim_run_until(struct gpusim_device *device, ktime_t now);
+ktime_t gpusim_run_all_until(ktime_t now);
 void gpusim_raise_irq(struct gpusim_device *device, unsigned int line);
 u64 gpusim_cycles(const struct gpusim_device *device, ktime_t now);
 u64 gpusim_cycles_to_ns(const struct gpusim_device *device, u64 cycles);

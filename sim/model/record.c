@@ -114,7 +114,7 @@ union any_record {
 static int answer(unsigned int command, union any_record *record)
 {
 	guard(raw_spinlock_irqsave)(&gpusim_lock);
-	gpusim_now = ktime_get();
+	gpusim_run_all_until(ktime_get());
 
 	switch (command) {
 	case GPUSIM_NEW_TAG:

@@ -19,6 +19,7 @@ struct vivante_identity {
 	u32 model, revision, product, customer, eco, features, minor_features[2];
 	/* Bits of the idle register that read 0 because the unit is absent. */
 	u32 absent_units;
+	bool is_npu;
 };
 
 enum vivante_fe_state {
@@ -50,7 +51,7 @@ struct vivante_states {
 	u32 scissor[4], vs_length, ps_length;
 	u32 rs_size, blt_size, blt_bytes, blt_tiles;
 	u32 query_address;
-	u64 query_pixels;
+	u64 query_pixels, tp_elements;
 	bool textured;
 };
 

@@ -9,7 +9,10 @@
 /* The driver knows the features of the i.MX8M Plus cores from their identity. */
 static const struct vivante_identity gc7000 = { 0x7000, 0x6204, 0x70003 };
 static const struct vivante_identity gc520 = { 0x520, 0x5341, 0x5202, 0x204 };
-static const struct vivante_identity npu = { 0x8000, 0x8002, 0x5080009, 0x9f, 0x6000000 };
+static const struct vivante_identity npu = {
+	0x8000, 0x8002, 0x5080009, 0x9f, 0x6000000,
+	.is_npu = true,
+};
 
 /* The i.MX8M Quad's, which has a BLT engine. */
 static const struct vivante_identity gc7000l = { 0x7000, 0x6214, 0x70003 };
@@ -35,6 +38,7 @@ static const struct vivante_identity two_pipes = {
 /* A VIP9000Nano, which the driver's hardware database lacks. */
 static const struct vivante_identity unknown_npu = {
 	0x9000, 0x8003, 0x5090009,
+	.is_npu = true,
 	.features = chipFeatures_PIPE_3D,
 };
 
@@ -113,7 +117,7 @@ void gpusim_snoop(void)
 		udelay(xchg(&gpusim_barrier_stall_us, 0));
 
 	guard(raw_spinlock_irqsave)(&gpusim_lock);
-	gpusim_now = ktime_get();
+	gpusim_run_all_until(ktime_get());
 	for (unsigned int i = 0; i < ARRAY_SIZE(cores); i++)
 		vivante_fe_snoop(&cores[i]);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a Vivante stream's draws and copies cost each unit. docs/simulators.md
- * gives the rule as a table.
+ * What a Vivante stream's draws, copies and NPU jobs cost each unit.
+ * docs/simulators.md gives the rule as a table.
  */
 
 #include "vivante.h"
@@ -17,6 +17,10 @@ enum {
 	PS_RANGE = 0x0101c,
 	PS_INST_ADDR = 0x01028,
 	PS_NEWRANGE_HIGH = 0x01090,
+	PS_NN_INST_ADDR = 0x010a0,
+	/* It has no known name. Mesa loads it after the jobs of each operation. */
+	PS_NPU_OPERATION_END = 0x010a4,
+	PS_TP_INST_ADDR = 0x010b8,
 	RS_KICKER = 0x01600,
 	RS_WINDOW_SIZE = 0x01620,
 	RS_KICKER_INPLACE = 0x016b0,
@@ -37,6 +41,24 @@ enum { LEFT, TOP, RIGHT, BOTTOM };
 #define FIRST_TEXLD			0x18
 #define LAST_TEXLD			0x1c
 
+/* The low bits of a descriptor's address are flags. */
+#define DESCRIPTOR_ALIGN		64
+/* A descriptor's fields, as the word, the first bit and the width. */
+#define NN_KERNEL_X			0, 2, 4
+#define NN_KERNEL_Y			8, 12, 4
+#define NN_KERNEL_Z			0, 6, 14
+#define NN_OUTPUT_X			3, 6, 13
+#define NN_OUTPUT_Y			3, 19, 13
+#define NN_OUTPUT_Z			4, 0, 14
+#define NN_DEPTHWISE			22, 17, 1
+#define TP_INPUT_Z			1, 16, 16
+#define TP_WINDOW_LEFT			4, 0, 16
+#define TP_WINDOW_TOP			4, 16, 16
+#define TP_WINDOW_RIGHT			5, 0, 16
+#define TP_WINDOW_BOTTOM		5, 16, 16
+
+/* The i.MX8M Plus has 6 NN cores of 64 multipliers, each for 3 products at once. */
+#define NN_PRODUCTS_PER_CYCLE	(6 * 64 * 3)
 #define START_CYCLES	200
 #define PIXELS_PER_TILE	16
 #define BYTES_PER_PIXEL	4
@@ -86,6 +108,32 @@ static u32 blt_pixels(const struct vivante_states *states, u32 command)
 	default:
 		return area(states->blt_size);
 	}
+}
+
+static u64 field(const struct vivante_core *core, u32 descriptor, unsigned int word,
+		 unsigned int first, unsigned int width)
+{
+	u32 address = ALIGN_DOWN(descriptor, DESCRIPTOR_ALIGN) + word * 4;
+
+	return (vivante_read_memory(core, address) >> first) & GENMASK(width - 1, 0);
+}
+
+static u64 nn_products(const struct vivante_core *core, u32 job)
+{
+	u64 depth = field(core, job, NN_DEPTHWISE) ? 1 : field(core, job, NN_KERNEL_Z);
+
+	return field(core, job, NN_KERNEL_X) * field(core, job, NN_KERNEL_Y) * depth *
+	       field(core, job, NN_OUTPUT_X) * field(core, job, NN_OUTPUT_Y) *
+	       field(core, job, NN_OUTPUT_Z);
+}
+
+/* A window that includes padding starts below 0. */
+static u64 tp_elements(const struct vivante_core *core, u32 job)
+{
+	u16 width = field(core, job, TP_WINDOW_RIGHT) - field(core, job, TP_WINDOW_LEFT) + 1;
+	u16 height = field(core, job, TP_WINDOW_BOTTOM) - field(core, job, TP_WINDOW_TOP) + 1;
+
+	return field(core, job, TP_INPUT_Z) * width * height;
 }
 
 /* The resolve engine has no idle bit of its own, and counts as the PE. */
@@ -139,6 +187,18 @@ void vivante_cost_load_state(struct vivante_core *core, u32 state, u32 value)
 		break;
 	case BLT_COMMAND:
 		charge(core, &core->pixels, VIVANTE_BL, blt_pixels(states, value) / 2);
+		break;
+	case PS_NN_INST_ADDR:
+		charge(core, &core->pixels, VIVANTE_NN,
+		       div_u64(nn_products(core, value), NN_PRODUCTS_PER_CYCLE));
+		break;
+	/* An operation has a job for each TP core, and these run side by side. */
+	case PS_TP_INST_ADDR:
+		states->tp_elements = max(states->tp_elements, tp_elements(core, value));
+		break;
+	case PS_NPU_OPERATION_END:
+		charge(core, &core->pixels, VIVANTE_TP, states->tp_elements);
+		states->tp_elements = 0;
 		break;
 	}
 }

@@ -125,6 +125,10 @@ static u32 execute(struct vivante_core *core, ktime_t now)
 {
 	u32 command = fetch(core, 0), opcode = command >> 27, count, address;
 
+	/* Vivante's driver pads an NPU's streams with zeros, and so does Mesa. */
+	if (!command && core->identity->is_npu)
+		return 8;
+
 	switch (opcode) {
 	case FE_OPCODE_LOAD_STATE:
 		count = FIELD_GET(VIV_FE_LOAD_STATE_HEADER_COUNT__MASK, command) ?: 1024;

@@ -21,16 +21,6 @@ static const char usage[] =
 	"                 and time in which no unit is busy is idle time\n"
 	"  --seconds N    how long to go on (default 5)\n";
 
-static double in_range(const char *option, const char *text, double min, double max)
-{
-	char *end;
-	double value = strtod(text, &end);
-
-	if (end == text || *end || !(value >= min && value <= max))
-		errx(2, "--%s takes a number from %.0f to %.0f, not '%s'", option, min, max, text);
-	return value;
-}
-
 static void parse_units(char *list, __u8 *shares)
 {
 	char *percent;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The patched Mesa's load queries, through GL_AMD_performance_monitor. */
+/* The patched Mesa's perfmon and load queries, through GL_AMD_performance_monitor. */
 
 #define GL_GLEXT_PROTOTYPES
 #include <GLES2/gl2.h>
@@ -116,4 +116,62 @@ TEST_F_TIMEOUT(monitor, long_query_covers_its_whole_time, 10000)
 		EXPECT_LE(abs((int)results[unit].percent - truth), 5)
 			TH_LOG("%s is %d%% in the record", unit_names[unit], truth);
 	}
+}
+
+static bool select_counter(GLuint monitor, const char *wanted)
+{
+	GLuint groups[32], counters[64];
+	GLint nr_groups, nr_counters;
+	char name[64];
+
+	GL(glGetPerfMonitorGroupsAMD)(&nr_groups, ARRAY_SIZE(groups), groups);
+	for (int i = 0; i < nr_groups; i++) {
+		GL(glGetPerfMonitorCountersAMD)(groups[i], &nr_counters, NULL, ARRAY_SIZE(counters),
+						counters);
+		for (int j = 0; j < nr_counters; j++) {
+			GL(glGetPerfMonitorCounterStringAMD)(groups[i], counters[j], sizeof(name),
+							     NULL, name);
+			if (strcmp(name, wanted))
+				continue;
+
+			GL(glSelectPerfMonitorCountersAMD)(monitor, GL_TRUE, groups[i], 1,
+							   &counters[j]);
+			return true;
+		}
+	}
+
+	return false;
+}
+
+/* One of Mesa's own queries spans three jobs. The core runs at 0.8 cycles a nanosecond. */
+TEST_F(monitor, cycles_add_up_across_flushes)
+{
+	struct {
+		GLuint group, counter;
+		__u64 cycles;
+	} result = {};
+	long long before, cycles;
+	GLuint monitor;
+
+	/* The counter must not start near 0, where its value and its difference are alike. */
+	canvas_draw(self->canvas, 20);
+	GL(glFinish)();
+	before = model_device(0).busy_ns;
+
+	GL(glGenPerfMonitorsAMD)(1, &monitor);
+	ASSERT_TRUE(select_counter(monitor, "hi-total-cycles"));
+	GL(glBeginPerfMonitorAMD)(monitor);
+	for (int job = 0; job < 3; job++) {
+		canvas_draw(self->canvas, 1);
+		canvas_submit(self->canvas);
+	}
+	GL(glEndPerfMonitorAMD)(monitor);
+	GL(glFinish)();
+	sleep_ns(10 * MS);
+
+	GL(glGetPerfMonitorCounterDataAMD)(monitor, GL_PERFMON_RESULT_AMD, sizeof(result),
+					   (GLuint *)&result, NULL);
+	cycles = (model_device(0).busy_ns - before) * 4 / 5;
+	EXPECT_LE(llabs((long long)result.cycles - cycles), cycles / 20)
+		TH_LOG("Mesa says %llu cycles for %lld", result.cycles, cycles);
 }

@@ -68,6 +68,43 @@ BOARD_TEST(loop_runs_as_often_as_memory_says)
 	EXPECT_EQ(self->client.streams[DATA], 21);
 }
 
+/*
+ * Each of a frame's 8 passes works for 11 us, and raises an interrupt. On Arm, the
+ * model takes far longer than that for the 2,000 instructions that follow.
+ */
+BOARD_TEST(frame_has_the_same_time_at_every_interrupt_delay)
+{
+	static const int delays_us[] = { 0, 10, 100, 300, 700 };
+
+	for (unsigned int i = 0; i < 2 * ARRAY_SIZE(delays_us); i++) {
+		set_up(&self->client);
+		write_number(IRQ_DELAY, delays_us[i / 2] * US);
+		write_number(GPUSIM_DIR "/irq_holds_timers", i % 2);
+		SUBMIT(0, MOV32(33, 999), MOV32(37, 40), MOV32(38, 1), MOV32(39, 1),
+		       MOV48(2, ADDRESS(DATA)), MOV32(0, 8),
+		       RUN_COMPUTE, SYNC_ADD32(2, 0),
+		       MOV32(1, 1000), ADD32(1, 1, -1), BRANCH_IF_POSITIVE(1, -2),
+		       WAIT(0), ADD32(0, 0, -1), BRANCH_IF_POSITIVE(0, -8));
+		EXPECT_EQ(finish(&self->client).busy_ns, 8 * 11 * US);
+	}
+}
+
+/* A stream polls a word, with no work in between, until the CPU sets it. */
+BOARD_TEST(polling_stream_is_work_and_leaves_the_cpu_time)
+{
+	long long start;
+
+	set_up(&self->client);
+	self->client.streams[DATA] = 1;
+	start = now_ns();
+	SUBMIT(0, MOV48(2, ADDRESS(DATA)), LOAD(0, 2), BRANCH_IF_POSITIVE(0, -2));
+	sleep_ns(20 * MS);
+	self->client.streams[DATA] = 0;
+
+	EXPECT_GT(finish(&self->client).busy_ns, 15 * MS);
+	EXPECT_LT(now_ns() - start, 100 * MS);
+}
+
 /* A stream starts compute runs for ever. */
 BOARD_TEST(endless_loop_is_work_until_the_driver_kills_it)
 {
