@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage: mesa-tests.sh short|long|scenes|tools
+# Usage: mesa-tests.sh short|long|scenes|tools|workloads
 # Runs tests/mesa in the full guest, and prints TAP. "scenes" tries every scene of
-# glmark2 in several ways, and so goes without KASAN and lockdep. "tools" is for Arm.
+# glmark2 in several ways, and so goes without KASAN and lockdep. "tools" is for Arm,
+# and "workloads" for arm64. It runs those of test-workloads.sh that WORKLOADS names, or all.
 export GUEST=full
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/guest/cpu.sh"
@@ -53,6 +54,14 @@ case $STOCK-$1 in
 	[[ ! ${LARGE_SCREEN:-} ]] || start scenes-mali-large-screen \
 		"WESTON_OPTIONS='--width 1920 --height 1080' SCENES='$scenes' test-weston.sh mali 0.25 --size 800x600 --swap-mode fifo"
 	;;
-*) die "there are no '$1' tests; use short, long, scenes or tools" ;;
+*-workloads)
+	vulkan="mesa-vulkan-drivers vkmark vulkan-tools" x11="sway xwayland mesa-utils-bin"
+	declare -A needs=([vulkan_weston]=$vulkan [vulkan]=$vulkan [rusticl]="mesa-opencl-icd clpeak"
+		[teflon]='' [gles_compute]='' [xwayland-default]=$x11 [xwayland-mali]=$x11)
+	for name in ${WORKLOADS:-${!needs[*]}}; do
+		PACKAGES=${needs[$name]} start "$name" "test-workloads.sh ${name/-/ }"
+	done
+	;;
+*) die "there are no '$1' tests; use short, long, scenes, tools or workloads" ;;
 esac
 collect

@@ -23,6 +23,8 @@ prepare() {
 		-nodefaults -display none -no-reboot)
 	# An instruction takes a nanosecond, and idle time is skipped.
 	[[ $time == real ]] || emulator+=(-icount "shift=0,sleep=off")
+	# This clock leaves out the models' own instructions.
+	[[ $time == real || ${GUEST_CPUS:-1} != 1 ]] || set -- clocksource=gpusim "$@"
 
 	# The board is QEMU's machine and our nodes. QEMU's root properties come last, and so win.
 	logged "$SCRATCH/dump.log" "${emulator[@]}" -machine dumpdtb="${SCRATCH//,/,,}/machine.dtb"

@@ -33,7 +33,9 @@ echo "echo gc600 >/sys/module/gpusim/parameters/vivante &&
 	bench-monitors $rounds $many 10 few && sleep 5 && bench-monitors $rounds $many $many many" >refresh
 
 count_into() {
-	EXTRA_FILES=extra CONSOLE_LOG=$AREA/logs/bench-$1.console "$SCRIPTS/guest/boot.sh" "$sim" virtual count >"$1"
+	# A board's clock, since reading the models' own takes more instructions.
+	EXTRA_FILES=extra CONSOLE_LOG=$AREA/logs/bench-$1.console \
+		"$SCRIPTS/guest/boot.sh" "$sim" virtual count clocksource=arch_sys_counter >"$1"
 }
 
 monitors_table() {

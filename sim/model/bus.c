@@ -40,7 +40,7 @@ static void unmap(void *data)
 {
 	struct gpusim_device *device = data;
 
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	guard(gpusim)();
 	device->mapped = false;
 }
 
@@ -57,7 +57,7 @@ void __iomem *gpusim_ioremap(struct platform_device *pdev, unsigned int index,
 	if (resource)
 		*resource = platform_get_resource(pdev, IORESOURCE_MEM, index);
 
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	guard(gpusim)();
 	device->mapped = true;
 	return (void __iomem *)((device->index + 1UL) * MMIO_SIZE);
 }
@@ -92,7 +92,7 @@ u32 gpusim_readl(const void __iomem *address)
 		msleep(xchg(&gpusim_read_stall_ms, 0));
 
 	guard(gpusim_uncounted)();
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	guard(gpusim)();
 	device = decode(address, &reg);
 	return device ? device->ops->read(device, reg) : 0;
 }
@@ -104,7 +104,7 @@ void gpusim_writel(u32 value, void __iomem *address)
 	u32 reg;
 
 	guard(gpusim_uncounted)();
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	guard(gpusim)();
 	device = decode(address, &reg);
 	if (device)
 		device->ops->write(device, reg, value);

@@ -15,9 +15,6 @@
 /* Hardware does not wait for a thread, which is where PREEMPT_RT runs other timers. */
 #define TIMER_MODE	HRTIMER_MODE_ABS_HARD
 
-/* Streams that loop without end must leave the CPU some time. */
-#define CATCH_UP_ROUNDS	16
-
 struct gpusim_device *gpusim_devices[GPUSIM_DEVICES];
 
 ktime_t gpusim_now;
@@ -60,10 +57,10 @@ void gpusim_run_until(struct gpusim_device *device, ktime_t now)
 	gpusim_now = now;
 }
 
-/* Returns the time of the next step. */
-ktime_t gpusim_run_all_until(ktime_t now)
+/* Brings all models to the present, and returns the time of the next step. */
+ktime_t gpusim_catch_up(void)
 {
-	ktime_t next_step = KTIME_MAX;
+	ktime_t now = ktime_get(), next_step = KTIME_MAX;
 
 	for (unsigned int i = 0; i < GPUSIM_DEVICES; i++) {
 		if (gpusim_devices[i]) {
@@ -76,28 +73,16 @@ ktime_t gpusim_run_all_until(ktime_t now)
 	return next_step;
 }
 
-/*
- * Drivers read a model's memory without asking it. So it must not stay behind by
- * the time that it has just taken to compute. Returns the time of the next step.
- */
-static ktime_t catch_up(void)
-{
-	unsigned int rounds = 0;
-	ktime_t next_step;
-
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
-	do
-		next_step = gpusim_run_all_until(ktime_get());
-	while (next_step <= ktime_get() && ++rounds < CATCH_UP_ROUNDS);
-
-	return next_step;
-}
-
 /* A CPU that wakes from deep idle runs nothing meanwhile, not even timers. The GPUs go on. */
 static void hold_cpu_until(ktime_t due)
 {
-	for (ktime_t next_step = catch_up(); ktime_get() < due; next_step = catch_up())
-		ndelay(clamp(min(next_step, due) - ktime_get(), 1, 10 * NSEC_PER_USEC));
+	while (ktime_get() < due) {
+		ktime_t until;
+
+		scoped_guard(gpusim)
+			until = min(gpusim_catch_up(), due);
+		ndelay(clamp(until - ktime_get(), 1, 10 * NSEC_PER_USEC));
+	}
 }
 
 static enum hrtimer_restart deliver_irq(struct hrtimer *timer)
@@ -109,7 +94,7 @@ static enum hrtimer_restart deliver_irq(struct hrtimer *timer)
 
 	scoped_guard(gpusim_uncounted)
 		hold_cpu_until(irq->due);
-	scoped_guard(raw_spinlock_irqsave, &gpusim_lock) {
+	scoped_guard(gpusim) {
 		pending = device->clock_on && device->ops->irq_pending(device, line);
 		irq->due = 0;
 	}
@@ -134,7 +119,8 @@ void gpusim_raise_irq(struct gpusim_device *device, unsigned int line)
 static enum hrtimer_restart step(struct hrtimer *timer)
 {
 	guard(gpusim_uncounted)();
-	catch_up();
+	guard(gpusim)();
+	gpusim_catch_up();
 	return HRTIMER_NORESTART;
 }
 
@@ -173,7 +159,7 @@ static struct gpusim_device *clock_device(struct clk_hw *clock)
 
 static void clock_change(struct gpusim_device *device, bool on, unsigned long rate)
 {
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	guard(gpusim)();
 	gpusim_run_until(device, ktime_get());
 	WARN(!on && device->busy.users, "gpusim: %s lost its clock at work\n", device->ops->name);
 
@@ -283,7 +269,7 @@ int gpusim_device_add(struct gpusim_device *device, const struct gpusim_device_o
 	if (ret)
 		return ret;
 
-	scoped_guard(raw_spinlock_irqsave, &gpusim_lock)
+	scoped_guard(gpusim)
 		gpusim_devices[index] = device;
 
 	/* etnaviv asks for "core", and panthor for the clock without a name. */
@@ -303,7 +289,7 @@ void gpusim_device_remove(struct gpusim_device *device)
 		return;
 
 	platform_device_unregister(device->pdev);
-	scoped_guard(raw_spinlock_irqsave, &gpusim_lock)
+	scoped_guard(gpusim)
 		gpusim_devices[device->index] = NULL;
 
 	hrtimer_cancel(&device->timer);

@@ -9,8 +9,6 @@
 #include "bus.h"
 #include "model.h"
 
-DEFINE_RAW_SPINLOCK(gpusim_lock);
-
 /* Negative: as long as the GPU itself takes. */
 static int pickup_ns = -1;
 module_param(pickup_ns, int, 0600);
@@ -34,7 +32,7 @@ static struct rnd_state delays, drivers_numbers;
 
 u32 gpusim_random(void)
 {
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
+	guard(gpusim)();
 	return prandom_u32_state(&drivers_numbers);
 }
 EXPORT_SYMBOL_GPL(gpusim_random);
@@ -108,7 +106,8 @@ static struct miscdevice record = {
 /* There is no exit, since the guest never needs one. */
 static int __init gpusim_init(void)
 {
-	int ret = gpusim_bus_init() ?: gpusim_irq_init() ?: misc_register(&record);
+	int ret = gpusim_clock_init() ?: gpusim_bus_init() ?: gpusim_irq_init() ?:
+		  misc_register(&record);
 
 	if (ret)
 		return ret;

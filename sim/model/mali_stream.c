@@ -443,7 +443,7 @@ static bool execute_next(struct mali_stream *stream, ktime_t now)
 	return true;
 }
 
-/* The model is slower than a stream that loops, and would never catch up with it. */
+/* On real time the model is slower than a stream that loops, and would never catch up. */
 static void end_slice(struct mali_stream *stream, ktime_t now)
 {
 	run(stream, MALI_STREAM_WORK, INSTRS_PER_SLICE);

@@ -15,8 +15,13 @@
 #include "gpusim.h"
 #include "instructions.h"
 
-/* Protects the state of all models and the record. */
-extern raw_spinlock_t gpusim_lock;
+int gpusim_clock_init(void);
+unsigned long gpusim_enter(void);
+void gpusim_leave(unsigned long flags);
+
+/* Protects the state of all models and the record, and keeps their work off the clock. */
+DEFINE_LOCK_GUARD_0(gpusim, _T->flags = gpusim_enter(), gpusim_leave(_T->flags),
+		    unsigned long flags)
 
 /* The time of the model that is running. See gpusim_run_until(). */
 extern ktime_t gpusim_now;
@@ -111,7 +116,7 @@ int gpusim_device_add(struct gpusim_device *device, const struct gpusim_device_o
 void gpusim_device_remove(struct gpusim_device *device);
 void gpusim_wake_at(struct gpusim_device *device, ktime_t time);
 void gpusim_run_until(struct gpusim_device *device, ktime_t now);
-ktime_t gpusim_run_all_until(ktime_t now);
+ktime_t gpusim_catch_up(void);
 void gpusim_raise_irq(struct gpusim_device *device, unsigned int line);
 u64 gpusim_cycles(const struct gpusim_device *device, ktime_t now);
 u64 gpusim_cycles_to_ns(const struct gpusim_device *device, u64 cycles);

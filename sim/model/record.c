@@ -113,8 +113,8 @@ union any_record {
 
 static int answer(unsigned int command, union any_record *record)
 {
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
-	gpusim_run_all_until(ktime_get());
+	guard(gpusim)();
+	gpusim_catch_up();
 
 	switch (command) {
 	case GPUSIM_NEW_TAG:

@@ -69,7 +69,7 @@ static void unplug(void)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(cores); i++) {
 		gpusim_device_remove(&cores[i].device);
-		scoped_guard(raw_spinlock_irqsave, &gpusim_lock) {
+		scoped_guard(gpusim) {
 			WARN(cores[i].state != FE_STOPPED, "gpusim: an FE is left running\n");
 			vivante_fe_reset(&cores[i]);
 			memset(&cores[i], 0, sizeof(cores[i]));
@@ -116,8 +116,8 @@ void gpusim_snoop(void)
 	if (gpusim_barrier_stall_us)
 		udelay(xchg(&gpusim_barrier_stall_us, 0));
 
-	guard(raw_spinlock_irqsave)(&gpusim_lock);
-	gpusim_run_all_until(ktime_get());
+	guard(gpusim)();
+	gpusim_catch_up();
 	for (unsigned int i = 0; i < ARRAY_SIZE(cores); i++)
 		vivante_fe_snoop(&cores[i]);
 }

@@ -4,7 +4,7 @@
 SIM := ../../sim
 include $(SIM)/programs.mk
 
-all: $(addprefix $O/bin/,test-libdrm test-perf-monitor two-cores $(wildcard *.sh)) $O/lib/lying-kernel.so
+all: $(addprefix $O/bin/,gles-compute test-libdrm test-perf-monitor two-cores $(wildcard *.sh)) $O/lib/lying-kernel.so
 
 # libdrm was built against the guest's C library, which is newer than the host's.
 $O/bin/test-libdrm: test-libdrm.c $(CLIENT) $(HEADERS)
@@ -12,7 +12,7 @@ $O/bin/test-libdrm: test-libdrm.c $(CLIENT) $(HEADERS)
 		-o $@ $< $(CLIENT) "$$LIBDRM/usr/lib/$$($(CC) -dumpmachine)/libdrm_etnaviv.so" \
 		-lm -Wl,--allow-shlib-undefined
 
-$O/bin/test-perf-monitor: test-perf-monitor.c ../../tools/gpu-check/canvas.c $(CLIENT) $(HEADERS)
+$O/bin/gles-compute $O/bin/test-perf-monitor: $O/bin/%: %.c ../../tools/gpu-check/canvas.c $(CLIENT) $(HEADERS)
 	$(CC) $(CFLAGS) -I../system -I../../tools/gpu-check -o $@ $(filter %.c %.o,$^)
 
 $O/lib/lying-kernel.so: lying-kernel.c | $O/uapi

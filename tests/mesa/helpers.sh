@@ -21,3 +21,12 @@ set_profiling() { echo "$1" >/sys/devices/platform/mali.3/profiling; }
 
 # has FILE PATTERN: shows the file if no line matches.
 has() { grep -qE "$2" "$1" || ! cat "$1"; }
+
+# soon COMMAND...: on Arm, a program takes time to start.
+soon() {
+	for _ in $(seq 100); do
+		! "$@" >/dev/null 2>&1 || return 0
+		sleep 0.1
+	done
+	"$@"
+}

@@ -10,15 +10,6 @@
 core=3d0 renderer=Vivante
 [ "$1" != mali ] || core=panthor renderer=Mali-G610
 
-# soon COMMAND...: on Arm, a program takes time to start.
-soon() {
-	for _ in $(seq 100); do
-		! "$@" >/dev/null 2>&1 || return 0
-		sleep 0.1
-	done
-	"$@"
-}
-
 passes() { gpu-check >gpu-check.log 2>&1 || ! cat gpu-check.log; }
 
 true_ns() { gpu-truth | awk -v core=$core '$1 == core ":" { print $2 }'; }

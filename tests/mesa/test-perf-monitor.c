@@ -1,29 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The patched Mesa's perfmon and load queries, through GL_AMD_performance_monitor. */
 
-#define GL_GLEXT_PROTOTYPES
-#include <GLES2/gl2.h>
-#include <GLES2/gl2ext.h>
-#include <dlfcn.h>
-#include <fcntl.h>
-
 #include "harness.h"
-#include "client.h"
-#include "canvas.h"
-
-void note(const char *format, ...)
-{
-}
-
-static void *look_up(const char *name)
-{
-	void *egl = dlopen("libEGL.so.1", RTLD_NOW);
-	void *(*get)(const char *name) = dlsym(egl, "eglGetProcAddress");
-
-	return get(name);
-}
-
-#define GL(name)	((typeof(name) *)look_up(#name))
+#include "gl.h"
 
 FIXTURE(monitor) {
 	struct canvas *canvas;
@@ -34,12 +13,8 @@ FIXTURE(monitor) {
 FIXTURE_SETUP(monitor)
 {
 	GLuint groups[32];
-	const char *error;
 
-	self->canvas = canvas_open(open(device_path(ETNAVIV, "renderD*", "/dev/dri/%s"), O_RDWR),
-				   &error);
-	ASSERT_NE(self->canvas, NULL) TH_LOG("%s", error);
-
+	self->canvas = open_canvas(ETNAVIV);
 	GL(glGetPerfMonitorGroupsAMD)(&self->nr_groups, ARRAY_SIZE(groups), groups);
 	for (int i = 0; i < self->nr_groups; i++) {
 		char name[32] = {};

@@ -98,11 +98,11 @@ BOARD_TEST(polling_stream_is_work_and_leaves_the_cpu_time)
 	self->client.streams[DATA] = 1;
 	start = now_ns();
 	SUBMIT(0, MOV48(2, ADDRESS(DATA)), LOAD(0, 2), BRANCH_IF_POSITIVE(0, -2));
-	sleep_ns(20 * MS);
+	sleep_ns(MS);
 	self->client.streams[DATA] = 0;
 
-	EXPECT_GT(finish(&self->client).busy_ns, 15 * MS);
-	EXPECT_LT(now_ns() - start, 100 * MS);
+	EXPECT_GT(finish(&self->client).busy_ns, MS / 2);
+	EXPECT_LT(now_ns() - start, 10 * MS);
 }
 
 /* A stream starts compute runs for ever. */

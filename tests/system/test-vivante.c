@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #define DRIVER ETNAVIV
-#include "system.h"
+#include "perfmon.h"
 
 #define STATE(address, value)	(0x08010000 | (address) / 4), (value)
 #define SCISSOR(width, height)	STATE(0xc08, (width) << 16), STATE(0xc0c, (height) << 16)
@@ -144,6 +144,45 @@ BOARD_TEST(interrupt_delay_varies_and_can_hold_up_timers)
 		EXPECT_NEAR(longest, 720 * US, 50 * US);
 		EXPECT_EQ(latest_timer > 600 * US, held);
 	}
+}
+
+/* As Teflon does: zeros, a convolution, and an operation with jobs for two TP cores. */
+BOARD_TEST(npu_jobs_cost_what_their_descriptors_say)
+{
+	enum { BASE = 0x10000000, NN_JOB = 0, TP_JOB = 32, LARGER_TP_JOB = 48 };
+	static const __u32 stream[] = {
+		0, 0, STATE(0x10a0, BASE + NN_JOB * 4), STATE(0x10a4, 0),
+		STATE(0x10b8, BASE + LARGER_TP_JOB * 4 + 1), STATE(0x10b8, BASE + TP_JOB * 4),
+		STATE(0x10a4, 0),
+	};
+	struct results buffer = new_results(&self->client);
+	struct drm_etnaviv_gem_submit args = {
+		.flags = ETNA_SUBMIT_SOFTPIN, .nr_bos = 1, .bos = (uintptr_t)&buffer.bo,
+	};
+	__u32 *words = buffer.words;
+	struct gpusim_device_record used;
+
+	/* A kernel of 3 x 2 x 96, for an output of 100 x 50 x 40. */
+	words[NN_JOB] = 96 << 6 | 3 << 2;
+	words[NN_JOB + 8] = 2 << 12;
+	words[NN_JOB + 3] = 50 << 19 | 100 << 6;
+	words[NN_JOB + 4] = 40;
+	/* Windows of 10 x 10 x 8, and of 100 x 60 x 8 from -1 on. */
+	words[TP_JOB + 1] = 8 << 16;
+	words[TP_JOB + 5] = 9 << 16 | 9;
+	words[LARGER_TP_JOB + 1] = 8 << 16;
+	words[LARGER_TP_JOB + 4] = 0xffffffff;
+	words[LARGER_TP_JOB + 5] = 58 << 16 | 98;
+
+	buffer.bo.presumed = BASE;
+	self->client.core = 2;
+	must(etnaviv_submit_stream(&self->client, stream, sizeof(stream), &args));
+	must(client_wait(&self->client));
+
+	used = model_device(2);
+	EXPECT_NEAR(used.unit_ns[NN], (200 + 100000) * NS_PER_CYCLE, 10);
+	EXPECT_NEAR(used.unit_ns[TP], (200 + 48000) * NS_PER_CYCLE, 10);
+	EXPECT_EQ(used.busy_ns, used.unit_ns[NN] + used.unit_ns[TP]);
 }
 
 /* A stream has an opcode that no core knows. The driver does not look into a softpin stream. */
