@@ -55,7 +55,7 @@ case $STOCK-$1 in
 		"WESTON_OPTIONS='--width 1920 --height 1080' SCENES='$scenes' test-weston.sh mali 0.25 --size 800x600 --swap-mode fifo"
 	;;
 *-workloads)
-	vulkan="mesa-vulkan-drivers vkmark vulkan-tools" x11="sway xwayland mesa-utils-bin"
+	vulkan="mesa-vulkan-drivers vkmark vulkan-tools" x11="sway xwayland mesa-utils"
 	declare -A needs=([vulkan_weston]=$vulkan [vulkan]=$vulkan [rusticl]="mesa-opencl-icd clpeak"
 		[teflon]='' [gles_compute]='' [xwayland-default]=$x11 [xwayland-mali]=$x11)
 	for name in ${WORKLOADS:-${!needs[*]}}; do

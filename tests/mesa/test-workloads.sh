@@ -9,8 +9,9 @@
 # shellcheck source=tests/mesa/figures.sh
 . /opt/bin/figures.sh
 
-vkmark_scenes="clear cube desktop effect2d shading texture vertex"
+vkmark_scenes=${SCENES:-clear cube desktop effect2d shading texture vertex}
 
+last_pid() { sed -n '$s/.* //p' programs; }
 signal_all() { cut -d ' ' -f 2 programs | xargs kill "-$1"; }
 
 # still FILE: stops the programs meanwhile, because taking a snapshot takes time on Arm.
@@ -30,6 +31,7 @@ works() {
 	now=$(has_worked "$@")
 	for _ in $(seq 600); do
 		sleep 0.1
+		kill -0 "$(last_pid)" || break
 		earlier=$now now=$(has_worked "$@")
 		[ "$now" = "$earlier" ] && tenths=0 || tenths=$((tenths + 1))
 		[ $tenths -lt 3 ] || return 0
@@ -51,7 +53,7 @@ run() {
 end() {
 	local pid
 
-	pid=$(sed -n '$s/.* //p' programs)
+	pid=$(last_pid)
 	check "$1: it is still running" kill "$pid"
 	wait "$pid" 2>/dev/null
 	unwatch
