@@ -58,6 +58,24 @@ BOARD_TEST(group_with_a_working_queue_is_busy)
 	expect_time(_metadata, &self->client, 300);
 }
 
+/* As with panvk, a frame's first job waits for the second, which comes 150 us later. */
+BOARD_TEST(short_wait_for_the_next_job_is_not_charged)
+{
+	for (int delay_us = 10; delay_us <= 300; delay_us += 290) {
+		set_up(&self->client, 3);
+		write_number(IRQ_DELAY, delay_us * US);
+		for (int frame = 0; frame < 100; frame++) {
+			self->client.streams[DATA] = 0;
+			SUBMIT(0, WAIT_FOR_DATA, OWN_WORK(1));
+			sleep_ns(150 * US);
+			SUBMIT(1, SIGNAL_DATA | GROUP_SCOPE);
+			must(client_wait(&self->client));
+		}
+
+		EXPECT_NEAR(reported_ns(&self->client), 100 * MS, 2 * MS);
+	}
+}
+
 /* The CPU ends a wait, and the next job's doorbell makes the firmware notice. */
 BOARD_TEST(work_after_a_write_by_the_cpu_is_charged)
 {

@@ -22,6 +22,10 @@
  * If a group's wait ends, and its object is set back before the scheduler has read
  * it, the group goes uncharged until the next tick.
  *
+ * No timestamp says when a wait began. It is taken to begin at the last event before
+ * it is found, which is normally its own interrupt, unless that is over a millisecond
+ * ago. If a new job ends the wait, that job's timestamp says when.
+ *
  * The jobs' timestamps take out the time before a queue started, and the time after
  * it finished. So neither the doorbell's delay nor the interrupt's is charged. Without
  * timestamps, or if their rate does not fit the CPU's clock, both delays are.
@@ -161,9 +165,11 @@ static void find_start(const struct panthor_ledger *ledger, struct panthor_ledge
 	if (!is_timed(ledger, job))
 		return;
 
-	start = time_of(ledger, &job->slot->time.before);
+	start = time_of(ledger, queue->wake_sample ?: &job->slot->time.before);
 	if (start == KTIME_MAX && job->seqno > done)
 		start = now;
+	else
+		queue->wake_sample = NULL;
 
 	if (start > queue->start && start <= now) {
 		queue->start = min(start, ledger->settled + job->slack);
@@ -177,12 +183,14 @@ static void find_end(const struct panthor_ledger *ledger, struct panthor_ledger_
 {
 	struct panthor_ledger_job *job, *next;
 
+	queue->end = queue->start;
 	list_for_each_entry_safe(job, next, &queue->jobs, node) {
 		ktime_t end;
 
 		if (job->seqno > done) {
-			queue->end = now;
-			queue->release = now;
+			if (!queue->waits || now - queue->end > MAX_DELAY_NS)
+				queue->end = now;
+			queue->release = queue->end;
 			return;
 		}
 
@@ -355,9 +363,32 @@ void panthor_ledger_update_queue(struct panthor_ledger *ledger, struct panthor_l
 		settle(ledger, now);
 	queue->can_run = can_run;
 	queue->priority = priority;
+	queue->waits = false;
 	list_queue(ledger, queue);
 }
 EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_update_queue);
+
+/* Call for all of a group's queues, and then say that they cannot run. */
+void panthor_ledger_queue_waits(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue)
+{
+	guard(spinlock_irqsave)(&ledger->lock);
+
+	queue->waits = true;
+	queue->wake_sample = NULL;
+}
+EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_queue_waits);
+
+/* A waiting @queue goes on no sooner than @job starts. Call before saying that it can run. */
+void panthor_ledger_queue_wakes_with(struct panthor_ledger *ledger,
+				     struct panthor_ledger_queue *queue,
+				     const struct panthor_ledger_job *job)
+{
+	guard(spinlock_irqsave)(&ledger->lock);
+
+	if (!list_empty(&queue->jobs))
+		queue->wake_sample = &job->slot->time.before;
+}
+EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_queue_wakes_with);
 
 /* Call before the GPU can see the job. */
 void panthor_ledger_job_begin(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue,

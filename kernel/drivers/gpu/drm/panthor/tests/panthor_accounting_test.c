@@ -283,6 +283,37 @@ static void eviction_is_free(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cycles(gpu, A), MS(2));
 }
 
+/* A job waits for the next one, on another queue, after so much work. Then it works for 2 ms. */
+static s64 wait_for_next_job(struct mock_gpu *gpu, ktime_t now, s64 work)
+{
+	struct mock_queue *waiter = &gpu->queues[A], *waker = &gpu->queues[A2];
+	s64 before = ns(gpu, A, now);
+
+	begin(gpu, A, now);
+	start(gpu, A, now + US(20));
+	now += work + US(100);
+	panthor_ledger_queue_waits(&gpu->ledger, &waiter->base);
+	set_resident(gpu, A, false, now);
+
+	begin(gpu, A2, now);
+	panthor_ledger_queue_wakes_with(&gpu->ledger, &waiter->base, &waker->jobs[waker->ended]);
+	set_resident(gpu, A, true, now);
+	start(gpu, A2, now + US(20));
+	finish(gpu, A2, now + US(21));
+	finish(gpu, A, now + US(2020));
+	end(gpu, A2, now + MS(3));
+	end(gpu, A, now + MS(3));
+
+	return ns(gpu, A, now + MS(3)) - before;
+}
+
+/* The 80 us of the wait are free, unless earlier work would be lost with them. */
+static void wait_for_the_next_job_is_free(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, wait_for_next_job(test->priv, 0, 0), MS(2));
+	KUNIT_EXPECT_EQ(test, wait_for_next_job(test->priv, MS(10), MS(3)), MS(5) + US(80));
+}
+
 /* The GPU is powered down in the middle of a job, and its counters start again from 0. */
 static void counters_may_restart_during_a_job(struct kunit *test)
 {
@@ -666,6 +697,7 @@ static struct kunit_case panthor_accounting_cases[] = {
 	KUNIT_CASE(overlapping_queues_count_once),
 	KUNIT_CASE(queues_may_run_in_another_order),
 	KUNIT_CASE(eviction_is_free),
+	KUNIT_CASE(wait_for_the_next_job_is_free),
 	KUNIT_CASE(counters_may_restart_during_a_job),
 	KUNIT_CASE(read_that_overtakes_a_completion_stands),
 	KUNIT_CASE(stale_samples_are_ignored),
