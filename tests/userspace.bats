@@ -13,7 +13,7 @@ setup() {
 
 @test "each mbox gives with git am what the series gives with quilt" {
 	make -s userspace-mbox OUT="$FOLDER"
-	for project in mangohud mesa nvtop; do
+	for project in igt mangohud mesa nvtop; do
 		[[ $(grep -c '^Subject: ' "$FOLDER/$project.mbox") == $(wc -l <"userspace/$project/series") ]]
 	done
 	[[ -s $FOLDER/mesa/merge-request.md && -s $FOLDER/nvtop/merge-request.md ]]
@@ -28,7 +28,7 @@ setup() {
 	diff -r -x .git -x .pc by-mail by-quilt
 
 	run ! make -s userspace-mbox OUT="$FOLDER"
-	[[ $output == *"already has mangohud"* ]]
+	[[ $output == *"already has igt"* ]]
 }
 
 @test "a patch that does not apply, or is not there, is named" {

@@ -28,6 +28,7 @@ case $STOCK-$1 in
 		start "vsync-$board" "test-weston.sh $board 1 --size 800x600 --swap-mode fifo"
 	done
 	start libdrm test-libdrm
+	start teflon "test-workloads.sh teflon"
 	;;
 *-tools)
 	for board in mali default; do start "tools-$board" "test-board-tools.sh $board"; done

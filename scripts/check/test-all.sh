@@ -50,13 +50,14 @@ slow_steps() {
 	step "System tests on arm" env CPU=arm ./system-tests.sh 'etnaviv|vivante|gpu-load'
 	step "32-bit programs on arm64" env CPU=arm64-compat ./system-tests.sh 'vivante|mali|gpu-load|monitors'
 	step "The tools with Debian Mesa on arm64" env CPU=arm64 ./mesa-tests.sh tools
+	step "Teflon, Vulkan, compute and Xwayland on arm64" env CPU=arm64 ./mesa-tests.sh workloads
 	step "Chaos with PREEMPT_RT, briefly" ./chaos.sh rt 20
 	step "Each patch builds" ./builds.sh each-patch
 	step "KUnit under QEMU, arm64 with PREEMPT_RT" ./kunit.sh arm64
 	step "KUnit under QEMU, arm" ./kunit.sh arm
 	step "The stock drivers have the faults" env STOCK=1 ./stock-faults.sh
 	step "gpu-check on the stock kernel" env STOCK=1 ./mesa-tests.sh short
-	step "Patched Mesa, nvtop and MangoHud" ./userspace-tests.sh
+	step "Patched Mesa, nvtop, MangoHud and IGT" ./userspace-tests.sh
 	step "The same on the stock kernel" env STOCK=1 ./userspace-tests.sh
 	step "Other configurations and compilers" ./builds.sh matrix
 	step "KUnit after each patch" ./builds.sh each-prefix

@@ -9,9 +9,10 @@ sim=$("$SCRIPTS/guest/build.sh" debug)
 . "$SCRIPTS/check/guest-tests.sh"
 
 for program in hud mangohud nvtop nvtop_panthor formats; do start $program "test-userspace.sh $program"; done
+GUEST_TIME=real start igt test-igt.sh
 if [[ $STOCK == 0 ]]; then
 	start perf-monitor test-perf-monitor
 else
-	start perf-monitor "test-perf-monitor -t units_are_listed_if_the_kernel_has_them"
+	start perf-monitor "test-perf-monitor -T long_query_covers_its_whole_time"
 fi
 collect

@@ -54,6 +54,11 @@ LARGE_SCREEN=1 "$SCRIPTS/check/mesa-tests.sh" scenes >scenes.log || true
 scenes_table $((17 * (2 * 3 * 2 + 1))) <scenes.log >weston
 publish weston
 
+say "Running Teflon, Vulkan, compute and Xwayland on arm64"
+CPU=arm64 "$SCRIPTS/check/mesa-tests.sh" workloads >workloads.log || { grep -B1 '^not ok' workloads.log; die "those checks fail"; }
+workloads_table <workloads.log >workloads
+publish workloads
+
 say "Running panthor's cases on the patched and on the stock kernel"
 in_guest "$patched" test-panthor-totals >patched.log || { cat patched.log; die "a case fails"; }
 in_guest "$stock" 'test-panthor-totals -T timer_frequency_of_zero' >stock.log || true
@@ -118,6 +123,10 @@ replace_block README.md captures captures
 	headline_row "turns at 60 Hz: 4 ms, then another's 0.25 ms, interrupts 300 µs late" turns "4 ms, then 0.25 ms" 4
 	headline_row "turns without a pause: 3 ms and 1 ms, interrupts 10 to 700 µs late" turns "3 ms and 1 ms, unpaced" 6
 	headline_row "Weston and glmark2, worst scene, in points" weston "any | either" 6
+	echo "| Teflon on the NPU, in points | $(cell workloads Teflon 4) | |"
+	echo "| Vulkan, worst scene, in points | | $(worst_cell workloads Vulkan 4) |"
+	echo "| OpenCL and GLES compute, in points | | $(worst_cell workloads 'OpenCL|GLES' 4) |"
+	echo "| sway and Xwayland, in points | $(worst_cell workloads 'sway.*3d0' 4) | $(worst_cell workloads 'sway.*panthor' 4) |"
 	large=$(cell weston "panthor | 800x600, large screen" 6)
 	rms=$(cell sampler "worst RMS error at 50% load" 2)
 	echo

@@ -20,6 +20,12 @@ cell() {
 		END { exit !found }' "$1" || die "there is no row '$2'"
 }
 
+# worst_cell TABLE PATTERN COLUMN: the largest among the rows whose first cell starts like that.
+worst_cell() {
+	awk -F' *[|] *' -v row="^($2)" -v column="$3" '$2 ~ row { print $(column + 1) }' "$1" | sort -n | tail -n 1 | grep . ||
+		die "there is no row '$2'"
+}
+
 # pivot KIND HEADING <LOG: from a test's lines "KIND|ROW|COLUMN|VALUE". HEADING names ROW's cells.
 pivot() {
 	sed 's/ | /\t/' | awk -F'|' -v kind=":$1\$" -v head="$2" '
@@ -64,6 +70,28 @@ scenes_table() {
 				printf "| %s | %.2f%% | %.2f%% | %.2f |\n", order[i], most[order[i], 1], most[order[i], 2], most[order[i], 3]
 			exit count != 0
 		}' || die "a scene did not run"
+}
+
+# workloads_table <LOG: the worst errors among the figures that test-workloads.sh prints.
+workloads_table() {
+	echo "| workload | the device, 10 µs | the device, 300 µs | a program, in points | NN or TP, in points |"
+	echo "| --- | ---: | ---: | ---: | ---: |"
+	awk -F'|' '
+		function worst(column, error) {
+			error = error < 0 ? -error : error
+			if (error >= most[kind, column] + 0) most[kind, column] = error
+		}
+		$1 == "# workload" {
+			kinds[kind = $2]
+			worst($3, 100 * $5 / $6 - 100)
+			for (i = 7; i < NF; i += 2) worst("program", $i - $(i + 1))
+		}
+		$1 == "# unit" { worst("unit", $2 - $3) }
+		END {
+			for (kind in kinds)
+				printf "| %s | %.2f%% | %.2f%% | %.2f | %s |\n", kind, most[kind, 10], most[kind, 300],
+					most[kind, "program"], ((kind, "unit") in most) ? sprintf("%.2f", most[kind, "unit"]) : ""
+		}' | sort
 }
 
 # sampler_table SWEEP: from what bench/module/accuracy.c prints.

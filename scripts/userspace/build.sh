@@ -13,7 +13,7 @@ packages=(gcc g++ ccache meson ninja-build pkgconf dash coreutils)
 # -O0 builds soonest, and the models do not care how fast the CPU is.
 meson=(meson setup build source --prefix=/usr --libdir=lib/x86_64-linux-gnu -Dauto_features=disabled
 	-Dbuildtype=plain -Doptimization=0 -Db_ndebug=true)
-tests=(true)
+targets=() tests=(true) install=(ninja -C build install)
 
 case $project in
 libdrm | mesa)
@@ -43,6 +43,14 @@ mangohud)
 		-D{mangoplot,with_nvml,with_xnvctrl}"=disabled" -Dinclude_doc=false)
 	tests=(meson test -C build --print-errorlogs)
 	;;
+igt)
+	packages+=(bash bison flex grep sed lib{cairo2,drm,dw,glib2.0,kmod,pciaccess,proc2,udev,unwind}-dev)
+	configure=("${meson[@]}" -D{tests,libunwind}"=enabled" -Dlibdrm_drivers= -Db_ndebug=false)
+	# Only ours of its 400 tests. It finds the library as it does in the build's folder.
+	targets=(tests/drm_usage_stats)
+	install=(sh -c 'mkdir -p result/usr/lib/igt && cd build &&
+		cp --parents tests/drm_usage_stats lib/libigt.so.0 ../result/usr/lib/igt')
+	;;
 *) die "there is no recipe for '$project'" ;;
 esac
 
@@ -68,9 +76,9 @@ if [[ ! -d $result ]]; then
 
 	say "Building the $kind $project, once. Mesa takes longest: up to 10 minutes on two cores"
 	in_trixie "${configure[@]}"
-	in_trixie ninja -C build -j"$JOBS"
+	in_trixie ninja -C build -j"$JOBS" "${targets[@]}"
 	in_trixie "${tests[@]}"
-	in_trixie ninja -C build install
+	in_trixie "${install[@]}"
 	# The two folders can be on different file systems, and only a rename is all or nothing.
 	rm -rf "$result.new"
 	mv "$SCRATCH/result" "$result.new"

@@ -4,8 +4,8 @@
 # The files are in the current folder. "programs" has lines of NAME PID, and "spaces" lines
 # of a model's address space and the NAME that owns it. Any other space is the last program's.
 
-# watch NAME PID: the spaces that have worked so far belong to the programs before it.
-watch() {
+# follow NAME PID: the spaces that have worked so far belong to the programs before it.
+follow() {
 	touch programs spaces
 	gpu-truth --clients | awk -v owner="$(awk 'END { print $1 }' programs)" '
 		FILENAME == "spaces" { known[$1] }
@@ -14,10 +14,18 @@ watch() {
 	echo "$1 $2" >>programs
 }
 
-# unwatch: forgets the last program, which has ended.
-unwatch() {
-	sed -i '$d' programs
+# run NAME COMMAND...: starts a program, and follows it.
+run() {
+	local name="$1"
+
+	shift
+	follow "$name" 0
+	"$@" >"$name.log" 2>&1 &
+	sed -i "\$s/0\$/$!/" programs
 }
+
+# The last program has ended.
+forget() { sed -i '$d' programs; }
 
 # snapshot CORE: one line for each figure of that core, in ns or in samples.
 snapshot() {

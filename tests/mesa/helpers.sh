@@ -30,3 +30,5 @@ soon() {
 	done
 	"$@"
 }
+
+is_stock() { grep -q gpu_load.stock /proc/cmdline; }

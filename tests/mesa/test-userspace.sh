@@ -7,8 +7,6 @@
 # shellcheck source=tests/mesa/helpers.sh
 . /opt/bin/helpers.sh
 
-is_stock() { grep -q gpu_load.stock /proc/cmdline; }
-
 # near SEEN EXPECTED POINTS
 near() {
 	awk -v seen="$1" -v expected="$2" -v points="$3" \

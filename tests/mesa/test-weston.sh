@@ -7,39 +7,13 @@
 # the SCENES runs for SECONDS. With GPUTOP=1, gputop runs too. WESTON_OPTIONS go to Weston.
 # shellcheck source=tests/mesa/helpers.sh
 . /opt/bin/helpers.sh
+# shellcheck source=tests/mesa/figures.sh
+. /opt/bin/figures.sh
 
 board=$1 seconds=$2
 shift 2
-core=3d0 renderer=Vivante device=etnaviv
-[ "$board" != mali ] || core=panthor renderer=Mali-G610 device=mali.3
-
-# One line for each figure, in ns. Weston's address space is the first that has worked.
-snapshot() {
-	gpu-truth --clients | awk -v core=$core -v weston="/proc/$weston/" '
-		$1 == core ":" { ns["true-device"] = $2 }
-		$1 ~ core "-client" { ns[spaces++ ? "true-glmark2" : "true-weston"] += $2 }
-		$1 == "drm-client-id:" { id = $2 }
-		$1 == "drm-engine-" core ":" && !seen[id]++ { ns[index(FILENAME, weston) ? "weston" : "glmark2"] += $2 }
-		FILENAME ~ /busy_ns/ { ns["device"] = $1 }
-		END { for (name in ns) printf "%s %.0f\n", name, ns[name] }
-	' - "/sys/devices/platform/$device/engine/$core/busy_ns" /proc/"$weston"/fdinfo/* /proc/"$glmark2"/fdinfo/*
-}
-
-# percent NAME: the share of the measurement for which that figure ran.
-percent() {
-	awk -v name="$1" -v seconds="$seconds" '
-		$1 == name { ns += FILENAME == "after" ? $2 : -$2 }
-		END { printf "%.3f\n", ns / seconds / 1e7 }' before after
-}
-
-# near SEEN TRUE PERCENT POINTS: within either bound.
-near() {
-	awk -v seen="$1" -v truth="$2" -v percent="$3" -v points="$4" 'BEGIN {
-		print seen "%, and the truth is " truth "%"
-		error = seen > truth ? seen - truth : truth - seen
-		exit !(error < truth * percent / 100 || error < points)
-	}'
-}
+core=3d0 renderer=Vivante
+[ "$board" != mali ] || core=panthor renderer=Mali-G610
 
 # shown PID: gputop's percentage for a process.
 shown() {
@@ -64,20 +38,21 @@ judge_client() {
 run_scene() {
 	local title="$board, $*${GPUTOP:+, gputop}${WESTON_OPTIONS:+, large screen}" gputop=
 
-	glmark2-es2-wayland --run-forever --benchmark "$@" >glmark2.log 2>&1 &
+	run glmark2 glmark2-es2-wayland --run-forever --benchmark "$@"
 	glmark2=$!
 	sleep 0.1
 	if [ -n "$GPUTOP" ]; then
 		screenshot "$(echo "$seconds" | awk '{ print $1 + 0.05 }')" gputop -d "$seconds" >gputop.screen &
 		gputop=$!
 	fi
-	snapshot >before
+	snapshot $core >before
 	sleep "$seconds"
-	snapshot >after
+	snapshot $core >after
 	[ -z "$gputop" ] || wait "$gputop"
 
 	check "$title: glmark2 is still drawing" kill $glmark2
 	wait $glmark2 2>/dev/null
+	forget
 	# Its last jobs, and the fading of its window, are no part of the next scene.
 	sleep 3
 	check "$title: glmark2 draws on the GPU" has glmark2.log "GL_RENDERER: +$renderer"
@@ -94,8 +69,7 @@ run_scene() {
 cd /tmp || exit
 only_board "$board"
 # shellcheck disable=SC2086 # the words are options
-weston --backend=headless --renderer=gl --no-config --idle-time=0 --socket=wayland-0 \
-	$WESTON_OPTIONS >weston.log 2>&1 &
+run weston weston --backend=headless --renderer=gl --no-config --idle-time=0 --socket=wayland-0 $WESTON_OPTIONS
 weston=$!
 sleep 2
 check "$board: Weston draws on the GPU" has weston.log "GL renderer: $renderer"

@@ -39,16 +39,6 @@ works() {
 	! cat "$2.log"
 }
 
-# run NAME COMMAND...
-run() {
-	local name="$1"
-
-	shift
-	watch "$name" 0
-	"$@" >"$name.log" 2>&1 &
-	sed -i "\$s/0\$/$!/" programs
-}
-
 # end TITLE: of the last program. Its window takes a while to fade.
 end() {
 	local pid
@@ -56,7 +46,7 @@ end() {
 	pid=$(last_pid)
 	check "$1: it is still running" kill "$pid"
 	wait "$pid" 2>/dev/null
-	unwatch
+	forget
 	sleep 3
 }
 
@@ -86,7 +76,7 @@ measure() {
 	for delay in 10 300; do
 		echo $((delay * 1000)) >/sys/module/gpusim/parameters/irq_delay_ns
 		still before
-		sleep "$seconds"
+		${meanwhile:-sleep $seconds} >/dev/null
 		still after
 		"$@" "$title, $delay µs late"
 	done
@@ -165,23 +155,36 @@ test_vulkan_weston() {
 	on_mali "Vulkan without vsync" "vkcube, mailbox" vkcube --wsi wayland --present_mode 1
 }
 
-# compute KIND COMMAND...
-compute() {
+# alone_and_beside_weston FUNCTION KIND: calls the function with the kind and a title.
+alone_and_beside_weston() {
 	cores=panthor seconds=0.5
 	only_board mali
-	on_mali "$1" "$@"
+	"$1" "$2" "$2"
 	start_weston
 	start_glmark2 panthor
-	kind=$1
-	shift
-	on_mali "$kind" "$kind beside Weston and glmark2" "$@"
+	"$1" "$2" "$2 beside Weston and glmark2"
 }
 
-test_gles_compute() { compute "GLES compute" gles-compute; }
+run_gles_compute() { on_mali "$1" "$2" gles-compute; }
+test_gles_compute() { alone_and_beside_weston run_gles_compute "GLES compute"; }
+
+# clpeak's fdinfo goes when it ends. So gpu-load takes its time, and a sleep stands in its place.
+run_clpeak() {
+	run clpeak sleep 1d
+	meanwhile="gpu-load run --json -o report clpeak --platform 0 --compute-sp" measure "$2" judge_clpeak "$1"
+	end "$2"
+}
+
+judge_clpeak() {
+	seconds=$(jq '.elapsed_ns / 1e9' report)
+	jq -r '.processes[] | "clpeak \(.busy_ns)"' report >>after.panthor
+	check "$2: it runs" grep -q '^clpeak [1-9]' after.panthor
+	judge_mali "$@"
+}
 
 test_rusticl() {
-	export RUSTICL_ENABLE=panfrost
-	compute "OpenCL on rusticl" clpeak --compute-sp
+	export RUSTICL_ENABLE=panfrost OCL_ICD_VENDORS=rusticl.icd
+	alone_and_beside_weston run_clpeak "OpenCL on rusticl"
 }
 
 judge_sway() { judge "sway and Xwayland on $cores" "$1" "$cores" "$points"; }
@@ -195,7 +198,7 @@ test_xwayland() {
 	run sway env WLR_BACKENDS=headless WLR_RENDERER=gles2 sway --config sway.config
 	soon pidof Xwayland >/dev/null
 	sleep 3
-	watch Xwayland "$(pidof Xwayland)"
+	follow Xwayland "$(pidof Xwayland)"
 	run es2gears env DISPLAY=:0 es2gears_x11
 	check "es2gears draws" works $cores es2gears
 	measure "sway and es2gears on $cores" judge_sway
