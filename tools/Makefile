@@ -18,10 +18,10 @@ $O/gpu-load.1: gpu-load/gpu-load.1
 
 # Renamed, because a guest may be copying it.
 .SECONDEXPANSION:
-$(PROGRAMS): $$(wildcard $$(@F)/*.[ch] common/*.[ch])
+$(PROGRAMS): $$(wildcard $$(@F)/*.[ch] $$(@F)/*/*.[ch] common/*.[ch])
 	mkdir -p $O
 	$(CC) -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(CFLAGS) \
-		-Icommon -o $@.new $(filter %.c,$^) $(LDFLAGS) $(LINKING)
+		-Icommon -iquote $(@F) -o $@.new $(filter %.c,$^) $(LDFLAGS) $(LINKING)
 	mv $@.new $@
 
 .PHONY: all $(NAMES)

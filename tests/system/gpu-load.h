@@ -16,7 +16,7 @@
 #define NOBODY	65534
 #define TRACEFS	"/sys/kernel/tracing"
 
-static char output[1 << 20];
+static char output[2 << 20];
 
 /* Runs a shell command, keeps all that it prints in @output, and returns its status. */
 static inline PRINTF(1, 2) int shell(const char *format, ...)

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: odd-client HABIT
+ * Usage: odd-client HABIT [FILE]
  * A client of etnaviv that does something which makes its time hard to attribute.
  * Most habits use 40% of the 3D core.
  */
 
 #include <err.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -35,7 +36,7 @@ static void become_sleep(void)
 
 int main(int argc, char **argv)
 {
-	const char *habit = argc == 2 ? argv[1] : "";
+	const char *habit = argc >= 2 ? argv[1] : "";
 	pthread_t thread;
 
 	must(client_open(&client));
@@ -61,6 +62,17 @@ int main(int argc, char **argv)
 	} else if (!strcmp(habit, "leaves-a-job")) {
 		must(client_submit(&client, (struct job){ .us = 300000 }));
 		sleep_ns(10 * MS);
+	} else if (!strcmp(habit, "holds")) {
+		must(open(argv[2], O_PATH));
+		sleep_ns(100 * MS);
+	} else if (!strcmp(habit, "has-a-keeper")) {
+		if (!fork()) {
+			prctl(PR_SET_NAME, "compositor");
+			work(3 * SECOND);
+			return 0;
+		}
+		while (!waitpid(-1, NULL, WNOHANG))
+			sleep_ns(200 * MS);
 	} else {
 		errx(2, "there is no habit '%s'", habit);
 	}

@@ -68,6 +68,19 @@ static int watch_mock_client(const char *options, const char *const texts[3])
 	"drm-total-vram:\t9 MiB\ndrm-resident-vram:\t2 MiB\ndrm-memory-vram:\t2 MiB\n"		\
 	"drm-resident-system:\t512 KiB\n"
 
+/* Of a client's metric, between the first scrape and the one after the word "second". */
+static double growth_of(const char *metric, const char *engine)
+{
+	char series[128];
+	const char *second;
+
+	sprintf(series, "\ngpu_client_%s_total{device=\"accel0\",driver=\"mock\",engine=\"%s\"",
+		metric, engine);
+	second = strstr(output, "\nsecond\n");
+	second = second ? strstr(second, series) : NULL;
+	return second ? atof(strchr(second, '}') + 1) - figure("}", "%s", series) : -1;
+}
+
 /* One counter falls for a while, which the format allows. The other is of two like engines. */
 BOARD_TEST(accel_client_is_listed)
 {
@@ -79,7 +92,7 @@ BOARD_TEST(accel_client_is_listed)
 
 	ASSERT_EQ(watch_mock_client("--count 2", texts), 0);
 	EXPECT_NEAR(figure("", "accel0 video"), 75, 0.5);
-	EXPECT_OUTPUT("accel0 vertex-tiler   0.0   600       -      -\n");
+	EXPECT_OUTPUT("accel0 vertex-tiler   0.0   600     -       -      -\n");
 	EXPECT_OUTPUT("accel0 vertex-tiler  25.0   600");
 	EXPECT_OUTPUT(" vertex-tiler  25.0    2.5M ");
 	EXPECT_EQ(count(" infer\n"), 2);
@@ -107,6 +120,55 @@ BOARD_TEST(cycles_stand_in_for_time)
 	EXPECT_EQ(count("\"units\""), 2);
 }
 
+/* Two scrapes, a second apart, of a driver that counts two like engines and one in cycles. */
+BOARD_TEST(metrics_give_the_tables_loads)
+{
+	static const char *const texts[] = {
+		TWO_ENGINES("1", "1000000000") ONLY_CYCLES("7000", "90000", "0"),
+		TWO_ENGINES("1", "2500000000") ONLY_CYCLES("7300", "91000", "0"), "",
+	};
+
+	ASSERT_EQ(watch_mock_client("--prometheus; sleep 1; echo second; gpu-load --prometheus", texts), 0);
+	EXPECT_NEAR(growth_of("busy_seconds", "video"), 0.75, 0);
+	EXPECT_NEAR(growth_of("cycles", "rcs") / growth_of("elapsed_cycles", "rcs"), 0.3, 0.001);
+}
+
+/* As panfrost with profiling off, the driver gives only memory. */
+BOARD_TEST(unknown_load_is_a_dash_with_a_reason)
+{
+	static const char *const texts[] = {
+		"drm-resident-memory: 4 KiB\n", "drm-resident-memory: 4 KiB\n",
+		"drm-resident-memory: 4 KiB\n",
+	};
+
+	ASSERT_EQ(watch_mock_client("-c 1; echo 0 >/tmp/npu/profiling; gpu-load -c 1 --json", texts), 0);
+	EXPECT_OUTPUT("accel0 -           -     -     -       -      -\n");
+	EXPECT_OUTPUT(" accel0      -    4.0K ");
+	EXPECT_OUTPUT("accel0 (mock) has no figures: its driver gives none.\n");
+	EXPECT_OUTPUT("\"why_no_figures\":\"its sysfs file 'profiling' is 0\"");
+}
+
+BOARD_TEST(load_that_is_no_longer_given_is_null)
+{
+	static const char *const texts[] = { "drm-engine-fragment: 5 ns\n", "", "" };
+
+	ASSERT_EQ(watch_mock_client("-c 1 --json", texts), 0);
+	EXPECT_OUTPUT("\"fragment\",\"busy_ns\":null,\"busy_percent\":null,");
+}
+
+/* As rocket, the driver has no key at all. The node has another name, as it may in a container. */
+BOARD_TEST(run_says_that_a_device_without_figures_was_used)
+{
+	pid_t client = start_mock_client();
+
+	ASSERT_EQ(shell("mv /tmp/accel/accel0 /tmp/node; gpu-load run sleep 0.1"), 0);
+	EXPECT_OUTPUT("accel0 (mock) has no figures");
+	ASSERT_EQ(shell("gpu-load run odd-client holds /tmp/node"), 0);
+	EXPECT_OUTPUT("accel0 (mock) was used, and has no figures: its driver gives none.\n");
+	kill(client, SIGKILL);
+	waitpid(client, NULL, 0);
+}
+
 /* An older series has only busy_ns in sysfs, and a stock kernel not even that. */
 BOARD_TEST(older_kernels_give_what_they_have)
 {
@@ -118,7 +180,7 @@ BOARD_TEST(older_kernels_give_what_they_have)
 			ETNAVIV_SYSFS, "ln -s /tmp/real/3d0/busy_ns /tmp/old/3d0/; "
 			"mount --bind /tmp/old engine; gpu-load -c 1"), 0);
 	EXPECT_NEAR(figure("", "card0 3d0"), 30, 1);
-	EXPECT_OUTPUT("   800       -      -\n");
+	EXPECT_OUTPUT("   800   800       -      -\n");
 	EXPECT_NO_OUTPUT("lacks");
 
 	cover_folder(ETNAVIV_SYSFS "/engine");

@@ -37,9 +37,9 @@ BOARD_TEST(shared_file_counts_once)
 BOARD_TEST(client_comes_before_a_child_with_a_lower_pid)
 {
 	static const char *const children[] = {
-		"exec sleep 2", "for i in $(seq 20); do sleep 0.1; done",
+		"exec sleep 3", "for i in $(seq 30); do sleep 0.1; done",
 	};
-	const struct workload load = { { .us = 5000 }, 10000, 1, 2 * SECOND };
+	const struct workload load = { { .us = 5000 }, 10000, 1, 3 * SECOND };
 	const pid_t high = 30000;
 	struct clone_args args = { .exit_signal = SIGCHLD, .set_tid = (uintptr_t)&high,
 				   .set_tid_size = 1 };
@@ -65,7 +65,7 @@ BOARD_TEST(client_comes_before_a_child_with_a_lower_pid)
 }
 
 /* A client works for 0.5 s, and leaves its file to sleep by a fork or by an exec. */
-BOTH_WAYS(run_does_not_bill_the_heir)
+BOTH_WAYS(run_does_not_charge_the_heir)
 {
 	static const char *const habits[] = { "forks-sleep; sleep 1", "becomes-sleep" };
 
@@ -77,7 +77,7 @@ BOTH_WAYS(run_does_not_bill_the_heir)
 }
 
 /* The same, within an interval. */
-BOARD_TEST(interval_does_not_bill_the_heir)
+BOARD_TEST(interval_does_not_charge_the_heir)
 {
 	ASSERT_EQ(shell("odd-client forks-sleep & sleep 0.1; gpu-load --json -c 1"), 0);
 	EXPECT_GT(percent_of("odd-client"), 5);
@@ -92,10 +92,22 @@ BOTH_WAYS(worker_comes_before_its_idle_parent)
 
 	ASSERT_EQ(shell("odd-client has-a-worker & sleep 0.2; gpu-load --json -c 1"), 0);
 	EXPECT_NEAR(percent_of("worker"), 40, 1);
+
+	ASSERT_EQ(shell("odd-client has-a-worker & sleep 0.2; gpu-load --prometheus"), 0);
+	EXPECT_OUTPUT("command=\"worker\"");
+	EXPECT_NO_OUTPUT("command=\"odd-client\"");
+}
+
+/* As init does, an older process keeps a copy of the file, and wakes now and then. */
+BOARD_TEST(worker_comes_before_a_keeper_that_wakes)
+{
+	ASSERT_EQ(shell("odd-client has-a-keeper & sleep 0.2; gpu-load --json -c 2"), 0);
+	EXPECT_NEAR(percent_of("compositor"), 40, 1);
+	EXPECT_EQ(count("\"command\":\"compositor\",\"device\":\"card0\",\"engine\""), 2);
 }
 
 /* A busy client starts "gpu-load run", whose command inherits the file. */
-BOTH_WAYS(run_does_not_bill_for_its_callers_work)
+BOTH_WAYS(run_does_not_charge_for_its_callers_work)
 {
 	if (!fork())
 		_exit(system("gpu-load run --json -o /tmp/report sleep 0.5"));

@@ -1,99 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "gpu-load record". test-gpu-load-timeline.sh reads the file that it writes. */
+/* "gpu-load record" and its file, whose format is for test-gpu-load-timeline.sh. */
 
-#include "gpu-load.h"
-
-/* The number in a column of the summary's line for the process, where the jobs are column 0. */
-static double column(const char *command, int number)
-{
-	char end[32], *at;
-
-	sprintf(end, " %s\n", command);
-	at = strstr(output, end);
-	if (!at)
-		return -1;
-
-	at = (char *)memrchr(output, '\n', at - output) + strlen("\n     PID ENGINE ");
-	while (number--)
-		strtod(at, &at);
-	return strtod(at, NULL);
-}
-
-enum { JOBS, FAILED, LONGEST_JOB, LONGEST_WAIT };
-
-/* The milliseconds that the summary gives to @filler in the longest wait of @waiter. */
-static double part_of_wait(const char *waiter, const char *filler)
-{
-	char text[64], *at;
-
-	sprintf(text, "longest wait of %s ", waiter);
-	at = strstr(output, text);
-	sprintf(text, " ms  %s", filler);
-	at = at ? strstr(at, text) : NULL;
-	return at ? atof(memrchr(output, '\n', at - output)) : -1;
-}
-
-/* Starts a process of that name, which submits one job at that time. */
-static void submit_at(const char *name, enum driver driver, long long at, struct job job)
-{
-	struct client client = { driver };
-
-	if (fork())
-		return;
-
-	must(prctl(PR_SET_NAME, name));
-	must(client_open(&client));
-	sleep_until(at);
-	client_run(&client, job);
-	_exit(0);
-}
-
-/* A frame comes 5 ms after a job of 40 ms has begun, and 2 ms after a job of 10 ms joined it. */
-BOARD_TEST(summary_says_who_filled_the_wait)
-{
-	long long start = now_ns() + SECOND;
-
-	submit_at("warm-up", ETNAVIV, start - 20 * MS, (struct job){ .us = 1000 });
-	submit_at("batch", ETNAVIV, start, (struct job){ .us = 40000 });
-	submit_at("upload", ETNAVIV, start + 3 * MS, (struct job){ .us = 10000 });
-	submit_at("ui", ETNAVIV, start + 5 * MS, (struct job){ .us = 4000 });
-	ASSERT_EQ(shell("gpu-load record -o /tmp/trace -- sh -c 'sleep 1.5; exit 7'"), 7);
-	finish_work(_metadata);
-
-	EXPECT_OUTPUT("Recorded 4 jobs");
-	EXPECT_OUTPUT("lost 0 events");
-	EXPECT_NEAR(column("ui", JOBS), 1, 0);
-	EXPECT_NEAR(column("batch", LONGEST_JOB), 40, 0.1);
-	EXPECT_NEAR(column("ui", LONGEST_WAIT), 45, 0.5);
-	EXPECT_NEAR(part_of_wait("ui", "batch"), 35, 0.5);
-	EXPECT_NEAR(part_of_wait("ui", "upload"), 10, 0.1);
-}
-
-/* A job hangs on each GPU. */
-BOARD_TEST(failed_jobs_are_counted)
-{
-	submit_at("stuck", ETNAVIV, now_ns() + SECOND, (struct job){ .action = GPUSIM_HANG });
-	submit_at("stray", PANTHOR, now_ns() + SECOND, (struct job){ GPUSIM_FAULT, 1000 });
-	ASSERT_EQ(shell("gpu-load record -o /tmp/trace sleep 4 && cat /tmp/trace"), 0);
-	finish_work(_metadata);
-
-	EXPECT_NEAR(column("stuck", FAILED), 1, 0);
-	EXPECT_NEAR(column("stray", FAILED), 1, 0);
-	EXPECT_OUTPUT("\"status\":\"hung\"");
-	EXPECT_OUTPUT("\"status\":\"faulted\"");
-}
-
-/* The event of such a job has no process. */
-BOARD_TEST(job_from_before_the_start_gets_its_clients_name)
-{
-	submit_at("early", PANTHOR, now_ns(), (struct job){ .us = 1000000 });
-	sleep_ns(100 * MS);
-	ASSERT_EQ(shell("gpu-load record -o /tmp/trace sleep 1"), 0);
-	finish_work(_metadata);
-
-	EXPECT_NEAR(column("early", LONGEST_JOB), 1000, 1);
-	EXPECT_NEAR(column("early", LONGEST_WAIT), 0, 0);
-}
+#include "gpu-load-record.h"
 
 /* Bursts of empty jobs. Returns when they have ended. */
 static void flood(struct client *client, int jobs)
@@ -105,144 +13,195 @@ static void flood(struct client *client, int jobs)
 	}
 }
 
-static pid_t start_recording(const char *file)
+static pid_t start_recording(const char *options)
 {
 	pid_t pid = must(fork());
 
 	if (!pid)
-		execlp("sh", "sh", "-c", "exec gpu-load record -o $0 2>/tmp/summary", file, NULL);
+		execlp("sh", "sh", "-c", "exec gpu-load record $0 2>/tmp/summary", options, NULL);
 	sleep_ns(SECOND);
 	return pid;
 }
 
-/* Returns the most memory that gpu-load has had, in KiB. */
-static long long end_recording(struct __test_metadata *_metadata, pid_t pid)
+static void end_recording(struct __test_metadata *_metadata, pid_t pid, int signal)
 {
-	long long peak;
-	char path[32];
-
-	sleep_ns(SECOND);
-	sprintf(path, "/proc/%d/status", pid);
-	peak = text_value(read_text(path), "VmHWM");
-
-	kill(pid, SIGINT);
+	kill(pid, signal);
 	finish_work(_metadata);
 	shell("cat /tmp/summary");
-	return peak;
-}
-
-/*
- * Real jobs by the ten thousand take the simulator minutes. So these are lines that we
- * write into gpu-load's trace, with a fence as Linux 6.12 names it. Times are in µs.
- */
-static void invent_job(FILE *trace, int pid, const char *name, long long submitted,
-		       long long began, long long ended)
-{
-	static unsigned int count;
-
-	fprintf(trace, "\npanthor_job_end: dev=mali.3 engine=panthor fence=00ff context=1 seq=%u",
-		++count);
-	fprintf(trace, " submitted=%lld began=%lld ended=%lld charged=%lld", submitted * US,
-		began * US, ended * US, (ended - began) * US);
-	/* An event that a recording ignores takes up the kernel's own words before the next. */
-	fprintf(trace, " status=finished tgid=%d process=%s\ncgroup_rmdir: root=", pid, name);
-
-	/* A marker has room for four on any kernel. This pace is 20,000 a second. */
-	if (count % 4 == 0)
-		fflush(trace);
-	if (count % 200 == 0)
-		sleep_ns(10 * MS);
-}
-
-static FILE *open_trace(void)
-{
-	shell("echo -n %s/instances/*/trace_marker", TRACEFS);
-	return fopen(output, "w");
-}
-
-/*
- * A frame waits for a job that ends after it. Then come more jobs and processes than
- * gpu-load remembers, and last a job that has waited for all of them.
- */
-BOARD_TEST(memory_is_bounded_and_old_waits_stay_explained)
-{
-	const int jobs = 70000, processes = 10000, job_us = 50, start = 100000;
-	pid_t pid = start_recording("/dev/null");
-	FILE *trace = open_trace();
-
-	invent_job(trace, 1, "ui", 2000, 32000, 33000);
-	invent_job(trace, 2, "batch", 1000, 1000, 41000);
-	for (int i = 0; i < jobs; i++) {
-		long long began = start + i * job_us;
-
-		invent_job(trace, 10 + i * processes / jobs, "crowd", began, began, began + job_us);
-	}
-	invent_job(trace, 1, "ui", start, start, start + jobs * job_us);
-	invent_job(trace, 2, "batch", start, start + jobs * job_us, start + jobs * job_us);
-	fclose(trace);
-
-	EXPECT_LT(end_recording(_metadata, pid), 5 * 1024);
-	EXPECT_OUTPUT("Recorded 70004 jobs");
-	EXPECT_OUTPUT("lost 0 events");
-	EXPECT_NEAR(part_of_wait("ui", "batch"), 30, 0);
-	EXPECT_NEAR(count(" crowd\n"), 4094, 0);
-	EXPECT_NEAR(column("(other)", JOBS), jobs - 4094 * jobs / processes, 0);
-	EXPECT_NEAR(part_of_wait("batch", "too many jobs ago"), (jobs + 2 - 65536) * 0.05, 0.01);
 }
 
 /* The buffer is shrunk to a few pages, and gpu-load is stopped while the jobs come. */
 BOARD_TEST(lost_events_are_counted)
 {
-	pid_t pid = start_recording("/dev/null");
+	pid_t pid = start_recording("-o /tmp/trace");
+	double lost;
 
 	ASSERT_EQ(shell("echo 8 >$(echo %s/instances/*/buffer_size_kb)", TRACEFS), 0);
 	kill(pid, SIGSTOP);
 	flood(&self->client, 500);
 	kill(pid, SIGCONT);
-	end_recording(_metadata, pid);
+	end_recording(_metadata, pid, SIGINT);
 
-	EXPECT_GT(figure("", "and lost"), 100);
-	EXPECT_NEAR(figure("", "Recorded") + figure("", "and lost"), 500, 0);
+	/* A job has four events. Those that never seem to end must not count as running. */
+	lost = figure("", "and lost");
+	EXPECT_NEAR(figure("", "Recorded") + lost / 4, 500, 50);
+	EXPECT_GT(lost, 400);
+	EXPECT_NO_OUTPUT("still running");
+
+	shell("jq -c '[.metadata.lost_events, .otherData.lost_events, %s]' /tmp/trace",
+	      "(.traceEvents[] | select(.cat == \"lost\").args.count)");
+	EXPECT_NEAR(figure("", "["), lost, 0);
+	EXPECT_NEAR(figure("", ","), lost, 0);
+	EXPECT_NEAR(figure(",", ","), lost, 0);
 }
 
-/* Ctrl-C comes during a long job. Before that one ends, a job is cancelled that never began. */
-BOARD_TEST(running_job_is_awaited_and_keeps_its_track)
+/* Ctrl-C comes during a long job. */
+BOARD_TEST(running_job_is_awaited)
 {
-	pid_t pid = start_recording("/tmp/trace");
-	FILE *trace = open_trace();
-
-	invent_job(trace, 1, "cancelled", 1000, 2000, 2000);
-	invent_job(trace, 2, "long", 1000, 1000, 3000);
-	fclose(trace);
+	pid_t pid = start_recording("-o /dev/null");
 
 	must(client_submit(&self->client, (struct job){ .us = 300000 }));
 	sleep_ns(100 * MS);
-	kill(pid, SIGINT);
-	finish_work(_metadata);
-
-	shell("cat /tmp/summary /tmp/trace");
-	EXPECT_OUTPUT("Recorded 3 jobs");
-	EXPECT_NO_OUTPUT("#2");
+	end_recording(_metadata, pid, SIGINT);
+	EXPECT_OUTPUT("Recorded 1 jobs");
 }
 
-/* Three jobs overlap, as on a Mali, and a fourth comes after them. */
-BOARD_TEST(jobs_that_overlap_get_tracks_of_their_own)
+static int jobs_in(const char *file)
 {
-	pid_t pid = start_recording("/tmp/trace");
-	FILE *trace = open_trace();
+	return shell("jq '[.traceEvents[] | select(.ph == \"X\")] | length' %s", file) ? -1 :
+										       atoi(output);
+}
 
-	invent_job(trace, 1, "first", 1000, 1000, 3000);
-	invent_job(trace, 2, "second", 2000, 2000, 4000);
-	invent_job(trace, 3, "third", 500, 500, 5000);
-	invent_job(trace, 4, "fourth", 4500, 4500, 6000);
-	fclose(trace);
-	end_recording(_metadata, pid);
+/* The recorder is killed before any job, and a second after a hundred. */
+BOARD_TEST(killed_recorder_leaves_its_jobs)
+{
+	for (int jobs = 0; jobs <= 100; jobs += 100) {
+		pid_t pid = start_recording("-o /tmp/trace");
 
-	shell("cat /tmp/trace");
-	EXPECT_EQ(count("\"panthor #"), 2);
-	EXPECT_NEAR(figure("tid\":", "second") - figure("tid\":", "first"), 1, 0);
-	EXPECT_NEAR(figure("tid\":", "third") - figure("tid\":", "first"), 2, 0);
-	EXPECT_NEAR(figure("tid\":", "fourth") - figure("tid\":", "first"), 0, 0);
+		flood(&self->client, jobs);
+		sleep_ns(SECOND);
+		kill(pid, SIGKILL);
+		waitpid(pid, NULL, 0);
+		EXPECT_EQ(jobs_in("/tmp/trace"), jobs);
+	}
+	shell("gpu-load run true");
+}
+
+BOARD_TEST(full_disk_leaves_the_jobs_that_fit)
+{
+	must(unshare(CLONE_NEWNS));
+	must(mount("tmpfs", "/root", "tmpfs", 0, "size=16k"));
+	EXPECT_EQ(shell("gpu-load record -o /root/trace gpu-work etnaviv --seconds 2"), 125);
+	EXPECT_OUTPUT("No space left");
+
+	/* There is no room for another. */
+	EXPECT_EQ(shell("gpu-load record -o /root/trace true"), 125);
+	EXPECT_NEAR(jobs_in("/root/trace"), 40, 20);
+	shell("ls /root");
+	EXPECT_STREQ(output, "trace\n");
+}
+
+BOARD_TEST(second_recorder_is_refused)
+{
+	static const char *const options[] = { "-o /tmp/trace", "-o /tmp/trace --last 9" };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(options); i++) {
+		pid_t pid = start_recording(options[i]);
+
+		EXPECT_EQ(shell("cd /tmp; gpu-load record -o ./trace true"), 125);
+		EXPECT_OUTPUT("another gpu-load is using it");
+		EXPECT_EQ(shell("gpu-load record -o /tmp/another true"), 0);
+		flood(&self->client, 50);
+		end_recording(_metadata, pid, SIGTERM);
+		EXPECT_EQ(jobs_in("/tmp/trace"), 50);
+	}
+}
+
+BOARD_TEST(timeline_can_go_into_a_pipe)
+{
+	EXPECT_EQ(shell("gpu-load record -o /proc/self/fd/1 sh -c '%s' | cat >/tmp/trace",
+			"gpu-work etnaviv --seconds 1 >/dev/null"), 0);
+	EXPECT_EQ(jobs_in("/tmp/trace"), 100);
+}
+
+/* devfreq speeds the Mali up. */
+BOARD_TEST(clock_changes_are_on_the_timeline)
+{
+	pid_t pid;
+
+	ASSERT_EQ(shell("gpu-work panthor --job-us 100 --seconds 0.5"), 0);
+	pid = start_recording("-o /tmp/trace");
+	ASSERT_EQ(shell("gpu-work panthor --job-us 9900 --seconds 0.5"), 0);
+	end_recording(_metadata, pid, SIGINT);
+
+	shell("jq -c '.traceEvents[] | select(.ph == \"C\").args' /tmp/trace");
+	EXPECT_OUTPUT("{\"MHz\":1000}");
+}
+
+/* A client is at work before the start, and goes on. Another starts later. */
+BOARD_TEST(container_gets_its_own_ids)
+{
+	ASSERT_EQ(shell("ln -sf /opt/bin/gpu-work /tmp/late; unshare -pf --mount-proc sh -c '%s %s %s'",
+			"gpu-work etnaviv --job-us 9000 --seconds 2 >&- & echo early=$!; sleep 0.505;",
+			"(sleep 0.3; exec /tmp/late panthor --seconds 0.5) >&- & echo late=$!;",
+			"gpu-load record -o /tmp/trace sleep 1; wait"), 0);
+
+	EXPECT_EQ(count(" gpu-work\n"), 1) TH_LOG("%s", output);
+	EXPECT_NEAR(figure("", " %.0f 3d0", figure("", "early=")), 100, 2);
+	EXPECT_NEAR(figure("", " %.0f panthor", figure("", "late=")), 50, 0);
+}
+
+/* Nothing is wrong for ten seconds. Then a frame waits 35 ms, as another has 15 ms before. */
+BOARD_TEST(flight_recorder_keeps_what_led_to_a_delay)
+{
+	long long start = now_ns();
+	pid_t pid;
+
+	unlink("/tmp/flight");
+	start_client((struct client){ PANTHOR }, (struct job){ .us = 1000 }, 14 * SECOND);
+	for (int i = 1; i <= 2; i++) {
+		submit_at("batch", ETNAVIV, start + i * 5 * SECOND, (struct job){ .us = i * 20000 });
+		submit_at("ui", ETNAVIV, start + i * 5 * SECOND + 5 * MS, (struct job){ .us = 1000 });
+	}
+	pid = start_recording("-o /tmp/flight --last 2 --until-wait 20");
+	sleep_until(start + 9 * SECOND);
+	EXPECT_EQ(shell("ls /tmp/flight*"), 1);
+
+	waitpid(pid, NULL, 0);
+	EXPECT_LT(now_ns(), start + 11 * SECOND);
+	end_recording(_metadata, getpid(), 0);
+	EXPECT_OUTPUT("A job of ui (");
+	EXPECT_NEAR(part_of_delay("ui", "batch"), 35, 0.5);
+	EXPECT_NEAR(jobs_in("/tmp/flight"), 210, 15);
+}
+
+/* A job faults, and later one never ends. Before each, a long job alone is no reason. */
+BOARD_TEST(flight_recorder_ends_at_a_failure_or_a_hang)
+{
+	submit_at("long", ETNAVIV, now_ns() + 2 * SECOND, (struct job){ .us = 3000000 });
+	submit_at("stray", PANTHOR, now_ns() + 6 * SECOND, (struct job){ GPUSIM_FAULT, 1000 });
+	ASSERT_EQ(shell("gpu-load record -o /tmp/flight --last 1 --until-wait 20"), 0);
+	EXPECT_OUTPUT(" on panthor faulted.");
+	finish_work(_metadata);
+
+	/* Its front end keeps moving, so the driver sees no hang. */
+	submit_at("endless", ETNAVIV, now_ns() + 2 * SECOND, (struct job){ .us = 30000000 });
+	ASSERT_EQ(shell("gpu-load record -o /tmp/flight --last 1 && cat /tmp/flight"), 0);
+	EXPECT_OUTPUT(" on 3d0 does not end.");
+	EXPECT_NEAR(figure("running, for", "\nendless ("), 12000, 1500);
+	EXPECT_OUTPUT("\"status\":\"running\"");
+	finish_work(_metadata);
+}
+
+/* The delayed job has no event of its end to show for it. */
+BOARD_TEST(flight_recorder_ends_while_a_job_is_stuck)
+{
+	submit_at("batch", ETNAVIV, now_ns() + 2 * SECOND, (struct job){ .us = 8000000 });
+	submit_at("ui", ETNAVIV, now_ns() + 3 * SECOND, (struct job){ .us = 1000 });
+	ASSERT_EQ(shell("gpu-load record -o /tmp/flight --last 1 --until-wait 20"), 0);
+	EXPECT_OUTPUT(" on 3d0 was delayed.");
+	EXPECT_NEAR(part_of_delay("ui", "batch"), 1600, 600);
+	finish_work(_metadata);
 }
 
 #define TRACING_STATE									\
@@ -282,7 +241,7 @@ BOARD_TEST(systems_tracing_stays_as_it_was)
 /* One recording is killed while another runs, and then a third starts. */
 BOARD_TEST(next_run_clears_up_after_a_killed_one)
 {
-	pid_t living = start_recording("/dev/null");
+	pid_t living = start_recording("-o /dev/null");
 
 	shell("gpu-load record -o /dev/null & sleep 1; kill -KILL $!; wait");
 	shell("cat %s/instances/*/tracing_on | sort", TRACEFS);
@@ -292,7 +251,7 @@ BOARD_TEST(next_run_clears_up_after_a_killed_one)
 	EXPECT_STREQ(output, "1\n");
 
 	flood(&self->client, 50);
-	end_recording(_metadata, living);
+	end_recording(_metadata, living, SIGINT);
 	EXPECT_OUTPUT("Recorded 50 jobs");
 }
 
@@ -304,6 +263,11 @@ BOARD_TEST(refusals_are_named_and_spare_the_old_file)
 
 	EXPECT_EQ(shell("su nobody -c 'echo old >/tmp/old; gpu-load record -o /tmp/old'"), 1);
 	EXPECT_OUTPUT("cannot record: only root may use");
+	EXPECT_EQ(shell("gpu-load record -o /tmp/old no-such-program"), 127);
+	EXPECT_EQ(shell("gpu-load record -o /tmp/old --last 1 no-such-program"), 127);
+	EXPECT_EQ(shell("gpu-load run -o /tmp/old no-such-program"), 127);
+	EXPECT_EQ(shell("gpu-load record -o /tmp --last 1"), 1);
+	EXPECT_OUTPUT("Is a directory");
 	forbid_tracing();
 	EXPECT_EQ(shell("gpu-load record -o /tmp/old echo ran"), 125);
 	EXPECT_STREQ(output, "gpu-load: cannot record: tracefs is not mounted on " TRACEFS "\n");

@@ -7,7 +7,7 @@
 #include "gpu-load.h"
 
 /*
- * A command has a child on each GPU, one of them an orphan, while a stranger shares the core.
+ * A command has a child on each GPU, one of them an orphan, while another client shares the core.
  * 400 samples fall into the command's jobs, which gives SH a standard deviation of 0.9 points.
  */
 BOTH_WAYS(run_reports_the_command_and_its_children_alone)
@@ -121,7 +121,7 @@ BOARD_TEST(run_passes_status_signals_and_output_on)
 	EXPECT_STREQ(output, "0\n");
 }
 
-/* A process lives for one job of 7 ms, and so does a stranger. No poll comes by. */
+/* A process lives for one job of 7 ms, and so does an unrelated one. No poll comes by. */
 BOARD_TEST(run_is_exact_for_short_lives)
 {
 	static const char *const cases[][2] = {
@@ -147,6 +147,23 @@ BOARD_TEST(run_waits_for_a_job_that_outlives_the_command)
 	EXPECT_LT(figure("in", "children,"), 0.2);
 }
 
+/* The command ends during its child's job of 0.5 s. Another client's jobs keep ending. */
+BOARD_TEST(run_waits_for_a_job_beside_a_busy_client)
+{
+	start_client((struct client){ PANTHOR }, (struct job){ .us = 500 }, 3 * SECOND);
+	ASSERT_EQ(shell("gpu-load run --json sh -c '%s & sleep 0.2'",
+			"gpu-work panthor --job-us 500000 --seconds 0.001"), 0);
+	EXPECT_NEAR(figure("\"busy_ns\":", "\"gpu-work\""), 500 * MS, 5 * MS);
+	EXPECT_OUTPUT("\"may_have_missed\":false");
+
+	/* This one is not awaited to its end. */
+	ASSERT_EQ(shell("gpu-load run --json sh -c '%s & sleep 0.2'",
+			"gpu-work etnaviv --job-us 3000000 --seconds 0.001"), 0);
+	EXPECT_NEAR(figure("\"busy_ns\":", "\"gpu-work\""), 1200 * MS, 100 * MS);
+	EXPECT_OUTPUT("\"may_have_missed\":true");
+	finish_work(_metadata);
+}
+
 /* gpu-load has a PID namespace of its own, where its ids are not those of the trace. */
 BOARD_TEST(run_works_in_a_container)
 {
@@ -158,6 +175,12 @@ BOARD_TEST(run_works_in_a_container)
 	ASSERT_EQ(shell("unshare -pf --mount-proc gpu-load run --json gpu-work panthor %s",
 			"--seconds 0.1"), 0);
 	EXPECT_GT(figure("\"resident_bytes\":", "\"units\""), 0);
+	EXPECT_NEAR(figure("", "\"processes\":[{\"pid\":"), 2, 0);
+
+	ASSERT_EQ(shell("unshare -pf --mount-proc gpu-load run --json sh -c '%s'",
+			"gpu-work panthor --seconds 0.1 & echo child=$!; wait"), 0);
+	EXPECT_NEAR(figure("", "\"processes\":[{\"pid\":"), figure("", "child="), 0);
+	EXPECT_EQ(count("\"units\""), 1);
 }
 
 BOARD_TEST(run_without_root_polls_and_says_why)

@@ -10,7 +10,7 @@
 definitions='
 	def jobs: [.traceEvents[] | select(.ph == "X")];
 	def jobs($name): jobs | map(select(.name == $name));
-	def waits: [.traceEvents[] | select(.ph == "b" or .ph == "e")] | group_by(.id);
+	def waits: [.traceEvents[] | select(.ph == "b" or .ph == "e")] | group_by(.id2.local);
 	def names($kind): [.traceEvents[] | select(.ph == "M" and .name == $kind + "_name")];
 	def near($wanted; $slack): . >= $wanted - $slack and . <= $wanted + $slack;'
 
@@ -33,7 +33,8 @@ holds "each event has what its phase needs" '.traceEvents | length > 0 and all(
 	(.name | type) == "string" and (.pid | type) == "number" and (.tid | type) == "number" and
 	if .ph == "M" then .args | type == "object"
 	elif .ph == "X" then .ts > 0 and .dur >= 0
-	elif .ph == "b" or .ph == "e" then .ts > 0 and .cat and .id
+	elif .ph == "b" or .ph == "e" then .ts > 0 and .cat and .id2.local and .id == null
+	elif .ph == "C" then .ts > 0 and .args.MHz > 0
 	else false end)'
 holds "each engine has a track" \
 	'["3d0", "2d1", "npu2", "panthor"] - (names("thread") | map(.args.name)) == []'
@@ -56,6 +57,9 @@ holds "each job that waited has its wait, which ends where it begins" \
 	 (.[0] | length) > 50 and (transpose | all(.[0] - .[1] | near(0; 2.1)))'
 holds "a frame waits behind the long job" 'jobs("ui") | map(.args.wait_us) | max | near(10000; 5100)'
 holds "each job has a fence of its own" 'jobs | map(.args.fence | select(test("^[0-9]+:[0-9]+$"))) | unique | length == 115'
-holds "no event was lost" '.otherData.lost_events == 0'
+holds "no event was lost" '.otherData.lost_events == 0 and .metadata.lost_events == 0'
+holds "the start is given by both clocks" \
+	'(.metadata.start_time | sub("[.][0-9]{6}Z"; "Z") | fromdate | near(now - 5; 6)) and
+	 ((jobs | map(.ts) | min) - .metadata.start_ts | near(100000; 100000))'
 
 finish

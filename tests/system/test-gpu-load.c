@@ -67,6 +67,7 @@ BOARD_TEST(prometheus_gets_the_counters)
 	EXPECT_NEAR(figure("}", "\ngpu_client_samples_total{"), 150, 1);
 	EXPECT_NEAR(figure("", "unit=\"TX\"}"), 60, 1);
 	EXPECT_NEAR(figure("engine=\"3d0\"}", "\ngpu_engine_jobs_total{"), 1, 0);
+	EXPECT_OUTPUT("driver=\"panthor\",bus_name=\"mali.3\"} 1\n");
 }
 
 /* Every GPU is asleep and has no client. */
@@ -107,6 +108,11 @@ BOARD_TEST(working_gpu_shows_its_frequency)
 	ASSERT_EQ(shell("su nobody -c 'gpu-load --json -i 0.1 -c 1'"), 0);
 	EXPECT_NEAR(figure("\"frequency_hz\":", "\"3d0\""), hz, 0);
 	EXPECT_EQ(count("\"powered\":true"), 1);
+	EXPECT_NEAR(figure("\"max_frequency_hz\":", "\"panthor\""), 1e9, 0);
+
+	ASSERT_EQ(shell("gpu-load -i 0.1 -c 1; gpu-load --prometheus"), 0);
+	EXPECT_OUTPUT("   200   800 ");
+	EXPECT_NEAR(figure("engine=\"3d0\"}", "\ngpu_engine_max_frequency_hertz{"), 8e8, 0);
 	must(client_wait(&self->client));
 }
 
@@ -277,9 +283,14 @@ BOARD_TEST(mistakes_are_named)
 		{ "run --by cgroup true", "takes no --by cgroup" },
 		{ "--by user", "process or cgroup, not 'user'" },
 		{ "record", "record needs a file" },
-		{ "record --json -o /tmp/x", "no option but -o" },
-		{ "-o /tmp/x", "-o is for run and record" },
-		{ "--prometheus --json", "takes nothing else" },
+		{ "record --json -o /tmp/x", "no option but -o," },
+		{ "-o /tmp/x", "-o is for run, record and --prometheus" },
+		{ "--prometheus --json", "does not go with --json" },
+		{ "--prometheus -i 5", "needs both -o and --interval" },
+		{ "--prometheus -o /tmp/x --by cgroup", "needs both -o and --interval" },
+		{ "--last 5", "are for record" },
+		{ "record -o /tmp/x --until-wait 5", "needs --last" },
+		{ "record -o /tmp/x --last 5s", "seconds, not '5s'" },
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -287,6 +298,8 @@ BOARD_TEST(mistakes_are_named)
 		EXPECT_OUTPUT(cases[i][1]);
 	}
 
+	EXPECT_EQ(shell("gpu-load --version"), 0);
+	EXPECT_OUTPUT("gpu-load 20");
 	EXPECT_EQ(shell("gpu-load >/dev/full"), 1);
 	EXPECT_OUTPUT("No space left");
 }

@@ -2,14 +2,16 @@
 /* Shows who uses the GPUs. gpu-load.1 describes it. */
 
 #include <err.h>
-#include <errno.h>
 #include <getopt.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "report.h"
-#include "trace.h"
+#include "commands/commands.h"
+#include "sources/procfs.h"
+#include "sources/sysfs.h"
+#include "util/text.h"
+
+/* The year and month of the last change to an option or an output. */
+#define VERSION		"2027.01"
 
 #define USAGE_STATUS	2
 /* As in env and timeout, since the common statuses are the command's. */
@@ -17,26 +19,25 @@
 
 static const char usage[] =
 	"usage: gpu-load [--interval SECONDS] [--count N] [--by cgroup] [--json]\n"
-	"       gpu-load --prometheus\n"
+	"       gpu-load --prometheus [-o FILE [--interval SECONDS [--by cgroup]]]\n"
 	"       gpu-load run [--interval SECONDS] [--json] [-o FILE] -- COMMAND [ARG]...\n"
 	"       gpu-load record -o FILE [-- COMMAND [ARG]...]\n"
+	"       gpu-load record -o FILE --last SECONDS [--until-wait MS]\n"
 	"Shows how busy each GPU engine is, with which processes, and in which units.\n"
 	"  -i, --interval SECONDS  time between reports (default 1), or between the polls\n"
 	"                          of \"run\" (default 0.01)\n"
 	"  -c, --count N           stop after N reports\n"
 	"      --by cgroup         a row for each cgroup, and not for each process\n"
 	"      --json              one JSON object a line\n"
-	"      --prometheus        print the counters once, in Prometheus' text format\n"
+	"      --prometheus        write the counters in Prometheus' text format: once, or\n"
+	"                          to FILE at each interval\n"
 	"  run                     report on COMMAND and its children, to standard error\n"
 	"  record                  write a timeline of all jobs for Perfetto, until COMMAND\n"
-	"                          ends or Ctrl-C, and say who waited for whom; needs root\n"
-	"  -o, --output FILE       where the report of \"run\" or the timeline goes\n";
-
-struct options {
-	int64_t interval_ns, count;
-	const char *output;
-	bool json, prometheus, by_cgroup, run, record;
-};
+	"                          ends or Ctrl-C, and say who delayed whom; needs root\n"
+	"      --last SECONDS      keep only so much, and write it when a job fails\n"
+	"      --until-wait MS     or when one is delayed by more than MS milliseconds\n"
+	"  -o, --output FILE       where the report of \"run\", the timeline or the metrics go\n"
+	"      --version           print the version\n";
 
 static void refuse(const char *why, const char *argument)
 {
@@ -46,14 +47,15 @@ static void refuse(const char *why, const char *argument)
 	exit(USAGE_STATUS);
 }
 
-static int64_t parse_interval(const char *text)
+/* @why names the unit, and the range. */
+static int64_t parse_time(const char *text, int64_t unit, const char *why)
 {
 	char *end;
-	double seconds = strtod(text, &end);
+	double number = strtod(text, &end);
 
-	if (*end || !(seconds >= 0.001 && seconds <= 86400))
-		refuse("--interval takes 0.001 to 86400 seconds, not", text);
-	return seconds * SECOND;
+	if (*end || !(number >= 0.001 && number <= 86400))
+		refuse(why, text);
+	return number * unit;
 }
 
 static int64_t parse_count(const char *text)
@@ -76,6 +78,9 @@ static void parse_options(int argc, char **argv, struct options *options)
 		{ "output", required_argument, NULL, 'o' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "prometheus", no_argument, NULL, 'p' },
+		{ "last", required_argument, NULL, 'l' },
+		{ "until-wait", required_argument, NULL, 'u' },
+		{ "version", no_argument, NULL, 'v' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -87,7 +92,16 @@ static void parse_options(int argc, char **argv, struct options *options)
 		case -1:
 			return;
 		case 'i':
-			options->interval_ns = parse_interval(optarg);
+			options->interval_ns = parse_time(optarg, SECOND,
+							  "--interval takes 0.001 to 86400 seconds, not");
+			break;
+		case 'l':
+			options->last_ns = parse_time(optarg, SECOND,
+						      "--last takes 0.001 to 86400 seconds, not");
+			break;
+		case 'u':
+			options->until_wait_ns = parse_time(optarg, MS,
+							    "--until-wait takes 0.001 to 86400 ms, not");
 			break;
 		case 'c':
 			options->count = parse_count(optarg);
@@ -109,6 +123,9 @@ static void parse_options(int argc, char **argv, struct options *options)
 		case 'h':
 			fputs(usage, stdout);
 			exit(0);
+		case 'v':
+			puts("gpu-load " VERSION);
+			exit(0);
 		case ':':
 			refuse("a value is missing after", word);
 			break;
@@ -118,107 +135,75 @@ static void parse_options(int argc, char **argv, struct options *options)
 	}
 }
 
-static void check_combination(const struct options *options, char **command)
+static void refuse_if(bool is_wrong, const char *why)
 {
-	bool has_report_options = options->json || options->count || options->interval_ns ||
-				  options->by_cgroup;
-
-	if (!options->run && !options->record && *command)
-		refuse("there is no command", *command);
-	if (options->run && !*command)
-		errx(USAGE_STATUS, "run needs a command: gpu-load run -- COMMAND");
-	if (options->run && options->count)
-		errx(USAGE_STATUS, "run reports once, and takes no --count");
-	if (options->run && options->by_cgroup)
-		errx(USAGE_STATUS, "run reports by process, and takes no --by cgroup");
-	if (options->prometheus &&
-	    (has_report_options || options->run || options->record || options->output))
-		errx(USAGE_STATUS, "--prometheus prints the counters once, and takes nothing else");
-	if (options->record && !options->output)
-		errx(USAGE_STATUS, "record needs a file: gpu-load record -o FILE");
-	if (options->record && has_report_options)
-		errx(USAGE_STATUS, "record takes no option but -o");
-	if (options->output && !options->run && !options->record)
-		errx(USAGE_STATUS, "-o is for run and record; the reports go to standard output");
+	if (is_wrong)
+		errx(USAGE_STATUS, "%s", why);
 }
 
-/* Returns the command, which can be empty. */
-static char **parse_arguments(int argc, char **argv, struct options *options)
+typedef int mode(struct monitor *monitor, const struct options *options);
+
+static void check_combination(mode *chosen, const struct options *options)
 {
+	bool is_periodic = options->count || options->interval_ns || options->by_cgroup;
+
+	refuse_if(options->prometheus && (chosen != export_metrics || options->json),
+		  "--prometheus does not go with --json, run or record");
+	refuse_if(chosen != record && (options->last_ns || options->until_wait_ns),
+		  "--last and --until-wait are for record");
+
+	if (chosen == run) {
+		refuse_if(!*options->command, "run needs a command: gpu-load run -- COMMAND");
+		refuse_if(options->count, "run reports once, and takes no --count");
+		refuse_if(options->by_cgroup, "run reports by process, and takes no --by cgroup");
+	} else if (chosen == record) {
+		refuse_if(!options->output, "record needs a file: gpu-load record -o FILE");
+		refuse_if(is_periodic || options->json,
+			  "record takes no option but -o, --last and --until-wait");
+		refuse_if(options->until_wait_ns && !options->last_ns, "--until-wait needs --last");
+	} else if (*options->command) {
+		refuse("there is no command", *options->command);
+	} else if (chosen == export_metrics) {
+		refuse_if(is_periodic && !(options->interval_ns && options->output),
+			  "to keep running, --prometheus needs both -o and --interval");
+	} else {
+		refuse_if(options->output,
+			  "-o is for run, record and --prometheus; the reports go to standard output");
+	}
+}
+
+static mode *parse_arguments(int argc, char **argv, struct options *options)
+{
+	mode *chosen = NULL;
+
 	parse_options(argc, argv, options);
-	options->run = optind < argc && !strcmp(argv[optind], "run");
-	options->record = optind < argc && !strcmp(argv[optind], "record");
-	if (options->run || options->record) {
+	if (optind < argc)
+		chosen = !strcmp(argv[optind], "run") ? run : !strcmp(argv[optind], "record") ? record : NULL;
+	if (chosen) {
 		optind++;
 		parse_options(argc, argv, options);
 	}
 
-	check_combination(options, &argv[optind]);
-	return &argv[optind];
-}
-
-static void print_counters(void)
-{
-	struct snapshot snapshot;
-
-	take_snapshot(&snapshot, NULL);
-	print_prometheus(stdout, &snapshot);
-	if (fflush(stdout) || ferror(stdout))
-		err(failure_status, "cannot write the output");
-}
-
-/* Returns false if the report did not get into its file. */
-static bool run(char **command, const struct options *options)
-{
-	/* Before the command, whose run would otherwise be in vain. */
-	FILE *out = options->output ? fopen(options->output, "we") : stderr;
-	struct report report;
-
-	if (out) {
-		run_command(command, options->interval_ns ?: 10 * MS, &report);
-		(options->json ? print_json : print_table)(out, &report);
-		if (out == stderr || (!fflush(out) && !ferror(out) && !fclose(out)))
-			return true;
-	}
-
-	warn_about("cannot write", options->output, errno);
-	return false;
-}
-
-static int end_as_the_command_did(void)
-{
-	fflush(stderr);
-
-	/* A shell leaves a loop at Ctrl-C only if that has killed its child. */
-	if (command_outcome().interrupted) {
-		trace_remove();
-		signal(SIGINT, SIG_DFL);
-		raise(SIGINT);
-	}
-	return command_outcome().status;
+	options->command = &argv[optind];
+	chosen = chosen ?: options->prometheus ? export_metrics : watch;
+	check_combination(chosen, options);
+	return chosen;
 }
 
 int main(int argc, char **argv)
 {
+	/* It outlasts main(), for the trace's removal at the exit. */
+	static struct monitor monitor;
 	struct options options = {};
-	char **command = parse_arguments(argc, argv, &options);
+	mode *chosen = parse_arguments(argc, argv, &options);
 
-	if (*command)
+	if (*options.command)
 		failure_status = RUN_STATUS;
-	require_gpu();
-
-	if (options.run || options.record) {
-		/* In one write, so that children which live on cannot cut into the report. */
+	/* In one write, so that children which live on cannot cut into the report. */
+	if (chosen == run || chosen == record)
 		setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-		if (options.run ? run(command, &options) : record_jobs(options.output, command))
-			return end_as_the_command_did();
-		return failure_status;
-	}
 
-	if (options.prometheus)
-		print_counters();
-	else
-		watch(options.interval_ns ?: SECOND, options.count, options.by_cgroup,
-		      options.json);
-	return 0;
+	monitor.model.in_container = is_in_container();
+	require_gpu(&monitor.model);
+	return chosen(&monitor, &options);
 }
