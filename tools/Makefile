@@ -7,13 +7,16 @@ CFLAGS ?= -O2
 NAMES := $(patsubst %/,%,$(wildcard gpu-*/))
 PROGRAMS := $(addprefix $O/,$(NAMES))
 
-all: $(NAMES) $O/gpu-load.1
+COPIES := $(addprefix $O/,gpu-load.1 gpu-load-exporter.service gpu-load.rules.yml)
+
+all: $(NAMES) $(COPIES)
 $(NAMES): %: $O/%
 
 $O/gpu-check: LINKING := -ldl -lm
 $O/gpu-load: LINKING := -static
 
-$O/gpu-load.1: gpu-load/gpu-load.1
+VPATH := gpu-load gpu-load/exporter
+$(COPIES): $O/%: %
 	install -Dm644 $< $@
 
 # Renamed, because a guest may be copying it.

@@ -46,6 +46,7 @@ basic_steps() {
 	[[ $STOCK == 1 ]] || step "KUnit under UML" "$SCRIPTS/check/kunit.sh" um
 	step "System tests" "$SCRIPTS/check/system-tests.sh"
 	[[ $STOCK == 0 ]] || return 0
+	step "gpu-load on the host" "$SCRIPTS/check/gpu-load.sh"
 	step "The queue's scripts" "${bats[@]}" "$ROOT"/tests/{queue,bases}.bats
 	step "Onto a user's kernel" "${bats[@]}" --filter-tags '!slow' "$ROOT"/tests/{apply,board,dkms,merge,setup}.bats
 	step "The checks can fail" "${bats[@]}" "$ROOT"/tests/{checks,coverage}.bats

@@ -27,6 +27,7 @@ slow_on_arm='etnaviv-load|delays|interruptions|monitors'
 wider_steps() {
 	step "System tests on arm64, the quick ones" env CPU=arm64 ./system-tests.sh "!$slow_on_arm"
 	step "The user space series apply" bats --tap "$ROOT/tests/userspace.bats"
+	step "The exporter's unit and alerts" ./exporter.sh
 	step "The benchmarks run" ../measure/bench.sh --try
 	step "sparse and kernel-doc" ./builds.sh static
 	step "Kernel documentation" ./docs.sh

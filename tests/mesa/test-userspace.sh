@@ -218,6 +218,12 @@ test_formats() {
 	done
 	check "the metrics have both processes" test "$(grep -c ^gpu_client_busy_seconds gpu.prom)" = 2
 	check "promtool finds no fault with them" sh -c 'promtool check metrics <gpu.prom'
+
+	gpu-load --prometheus --by cgroup -o gpu.prom --interval 1 --count 2 &
+	gpu-work etnaviv --seconds 0.5 >/dev/null
+	wait
+	check "the exporter has a histogram" has gpu.prom '^gpu_cgroup_job_delay_seconds_count.* [1-9]'
+	check "promtool finds no fault with its file" sh -c 'promtool check metrics <gpu.prom'
 }
 
 cd /tmp || exit

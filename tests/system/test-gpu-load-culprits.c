@@ -63,7 +63,11 @@ BOARD_TEST(job_that_interrupts_is_named)
 	finish_work(_metadata);
 
 	EXPECT_NEAR(column("ui", LONGEST_JOB), 22, 0.1);
-	EXPECT_NEAR(part_of_delay("ui", "intruder"), 15, 0.1);
+	/* Linux 6.12 has no tick that soon, and lets the frame finish. */
+	if (column("intruder", LONGEST_DELAY) > 19)
+		EXPECT_NEAR(part_of_delay("intruder", "ui"), 20, 0.1);
+	else
+		EXPECT_NEAR(part_of_delay("ui", "intruder"), 15, 0.1);
 	EXPECT_NO_OUTPUT("its own jobs");
 }
 
@@ -104,12 +108,12 @@ BOARD_TEST(job_behind_the_fence_is_named)
 	EXPECT_NO_OUTPUT("ms  bystander");
 }
 
-/* Two clients each have more work than the Mali can do. */
+/* Two clients keep the Mali busy for 98% of the time, and interrupt each other. */
 BOARD_TEST(saturated_mali_leaves_nothing_unknown)
 {
 	ASSERT_EQ(shell("cd /tmp; for name in one two; do ln -s /opt/bin/gpu-work $name; done; %s %s",
-			"gpu-load record -o /dev/null sh -c './one panthor --job-us 7000 --seconds 1 &",
-			"./two panthor --job-us 9000 --seconds 1; wait' >/dev/null"), 0);
+			"gpu-load record -o /dev/null sh -c './one panthor --job-us 26000 $0 &",
+			"./two panthor --job-us 33000 $0; wait' '--period-us 60000' >/dev/null"), 0);
 
 	EXPECT_GT(column("one", LONGEST_DELAY), 5);
 	EXPECT_NEAR(part_of_delay("one", "two"), column("one", LONGEST_DELAY), 0.3);

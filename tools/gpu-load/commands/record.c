@@ -92,6 +92,7 @@ static void check_unfinished_jobs(struct recording *recording)
 	if (!is_crowded && !needs_poll(recording)) {
 		trace_check(&recording->monitor->trace, model);
 		forget_clients(model, now_ns() - HANG_NS);
+		/* Only the other commands read it. */
 		set_clear(&model->usage);
 		return;
 	}

@@ -206,7 +206,7 @@ void forget_clients(struct model *model, int64_t unused_since)
 		}
 
 		/* Should a poll find it after all, its counters hold time that has been charged. */
-		if (!model->family)
+		if (!model->family && !(client->id & STAND_IN))
 			client->device->highest_id = MAX(client->device->highest_id, client->id);
 		for (unsigned int i = 0; i < MAX_DEVICE_ENGINES; i++)
 			free(client->on[i]);

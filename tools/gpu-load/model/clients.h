@@ -50,6 +50,9 @@ struct account {
 	struct process submitter;
 };
 
+/* In the id of a client that is made up for a job, until its real one is known. */
+#define STAND_IN	(UINT64_C(1) << 63)
+
 /* All descriptors of one file give the same id. */
 struct client {
 	struct device *device;

@@ -175,6 +175,7 @@ void job_ended(struct model *model, struct job *job, uint64_t handle)
 		job->is_watched = true;
 		job->awaited = queued->job.awaited;
 		job->handed_over = queued->job.handed_over;
+		replace_stand_in(model, job, queued->job.client_id);
 	}
 	for (size_t i = 0; !job->submitted && !queued && i < model->queue.count; i++) {
 		const struct job *earlier = &model->queue.list[i].job;

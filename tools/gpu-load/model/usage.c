@@ -153,21 +153,38 @@ void assign_polled_usage(struct model *model, struct client *client)
 }
 
 /* Linux 6.12's scheduler does not name a job's client, and /proc may not name its process. */
-static void complete_queued_job(struct model *model, struct job *job)
+static void complete_queued_job(struct model *model, struct queued_job *queued)
 {
-	struct client *client;
+	struct job *job = &queued->job;
 	bool is_unrelated = job->user.is_unrelated;
+	struct client *client;
 
 	for_each_in(client, &model->clients)
 		if (!job->client_id && job->user.pid && client->device == job->engine->device &&
 		    user_of(client, job->engine)->pid == job->user.pid)
 			job->client_id = client->id;
+	job->client_id = job->client_id ?: STAND_IN | queued->name.queue;
 
 	client = find_client(model, job->engine->device, job->client_id);
 	if (client && !is_known(&job->user)) {
 		job->user = *user_of(client, job->engine);
 		job->user.is_unrelated = is_unrelated;
 	}
+}
+
+/* The job's end has named its client, which takes over what has been charged so far. */
+void replace_stand_in(struct model *model, const struct job *job, uint64_t id)
+{
+	struct client *stand_in = find_client(model, job->engine->device, id);
+	struct account *from;
+
+	if (!stand_in || !(id & STAND_IN))
+		return;
+
+	from = account_of(stand_in, job->engine);
+	account_of(add_client(model, job->engine->device, job->client_id), job->engine)->charged_ns +=
+		from->charged_ns;
+	from->charged_ns = 0;
 }
 
 static void charge_running_job(struct model *model, struct client *client, struct engine *engine)
@@ -210,7 +227,7 @@ static void charge_job_without_file(struct model *model, struct engine *engine)
 		if (!only || job->handed_over < only->handed_over)
 			only = job;
 	}
-	if (rest <= 0 || !only || !only->client_id || (model->by_cgroup && !only->user.cgroup_id))
+	if (rest <= 0 || !only || (model->by_cgroup && !only->user.cgroup_id))
 		return;
 
 	account = account_of(add_client(model, engine->device, only->client_id), engine);
@@ -242,7 +259,7 @@ void complete_usage(struct model *model)
 	struct client *client;
 
 	for (size_t i = 0; i < model->queue.count; i++)
-		complete_queued_job(model, &model->queue.list[i].job);
+		complete_queued_job(model, &model->queue.list[i]);
 
 	for_each_in(client, &model->clients) {
 		assign_polled_usage(model, client);

@@ -16,6 +16,7 @@ struct usage {
 	uint64_t jobs, failed_jobs;
 };
 
+void replace_stand_in(struct model *model, const struct job *job, uint64_t id);
 void charge_job(struct model *model, struct job *job);
 void assign_polled_usage(struct model *model, struct client *client);
 void match_submitters(struct model *model, struct client *client);
