@@ -102,7 +102,7 @@ struct mali {
 	} spaces[MALI_ADDRESS_SPACES];
 	bool l2_on;
 	ktime_t timestamp_read;
-	unsigned int groups_at_work;
+	unsigned int groups_at_work, brief_steps;
 
 	enum mali_mcu_status mcu;
 	struct panthor_fw_global_input_iface *input;

@@ -22,6 +22,9 @@
 #define SUSPEND_STRIDE		SZ_1K
 #define GLOBAL_IRQ		BIT(31)
 
+#define BRIEF_STEP_NS		(20 * NSEC_PER_USEC)
+#define MAX_BRIEF_STEPS		1000
+
 static_assert(sizeof(struct mali_stream_state) <= SUSPEND_STRIDE);
 static_assert(sizeof(struct panthor_fw_cs_output_iface) <= STREAM_BLOCK_SIZE - STREAM_OUTPUT);
 
@@ -148,6 +151,7 @@ static void ring_streams(struct mali_group *group, ktime_t now)
 		stream->insert = READ_ONCE(stream->ring_input->insert);
 		if (stream->insert != stream->ring_output->extract) {
 			group->idle = false;
+			mali.brief_steps = 0;
 			gpusim_wake_at(&mali.device, now + gpusim_pickup_delay(GPUSIM_DOORBELL_NS));
 		}
 	}
@@ -316,4 +320,12 @@ void mali_firmware_step(struct gpusim_device *device, ktime_t now)
 	}
 
 	mali_work_arbitrate(now);
+
+	/* Streams can loop in steps so brief that the timer would leave the CPU no time. */
+	if (device->next_step - now > BRIEF_STEP_NS) {
+		mali.brief_steps = 0;
+	} else if (++mali.brief_steps > MAX_BRIEF_STEPS) {
+		device->next_step = KTIME_MAX;
+		gpusim_wake_at(device, ktime_get() + 5 * BRIEF_STEP_NS);
+	}
 }
