@@ -27,7 +27,7 @@ guest:		; @scripts/guest/guest.sh
 ##   make patches OUT=dir            write a flat folder of patches for a distribution's build
 ##   make dkms OUT=dir               write Debian packages that rebuild the drivers
 ##   make tools [CC=...] [OUT=dir]   build gpu-load and gpu-check
-##   make userspace                  build the patched Mesa, nvtop and MangoHud
+##   make userspace                  build the patched Mesa, nvtop, MangoHud and IGT
 apply:		; @scripts/board/apply.sh
 unapply:	; @scripts/board/unapply.sh
 patches:	; @scripts/board/patches.sh
@@ -42,7 +42,7 @@ userspace:	; @scripts/userspace/userspace.sh
 ##   make rebase LINUX=dir           move the series to a newer kernel
 ##   make mbox OUT=dir [V=2]         write the mails, with SIGNOFF=1 signed off; it never sends them
 ##   make trailers MBOX=file         add the tags from reviewers' replies
-##   make userspace-mbox OUT=dir     write the patches for Mesa, nvtop and MangoHud
+##   make userspace-mbox OUT=dir     write the patches for Mesa, nvtop, MangoHud and IGT
 tree:		; @scripts/queue/tree.sh
 export:		; @scripts/queue/export.sh
 rebase:		; @scripts/queue/rebase.sh

@@ -141,7 +141,7 @@ void network_add(struct network *network, struct layer layer)
 	output = add_tensor(network, kTfLiteUInt8, INTS(1, side, side, layer.channels));
 
 	network->plan->data[index] = index;
-	network->parameters[index] = (TfLiteConvParams){
+	network->parameters[index] = (TfLiteConvParams) {
 		.padding = kTfLitePaddingSame,
 		.stride_width = layer.stride,
 		.stride_height = layer.stride,
@@ -158,7 +158,7 @@ void network_add(struct network *network, struct layer layer)
 
 bool network_delegate(struct network *network, TfLiteDelegate *delegate)
 {
-	TfLiteTensor *input = &network->tensors[0], *output = &network->tensors[last_tensor(network)];
+	TfLiteTensor *input = network->tensors, *output = input + last_tensor(network);
 
 	if (delegate->Prepare(&network->context, delegate) != kTfLiteOk)
 		return false;

@@ -31,10 +31,10 @@ static inline struct model *new_model(size_t most_jobs)
 
 		sprintf(path, "/sys/devices/platform/%s", engines[i].device);
 		device = add_device(model, path);
-		strcpy(device->name, i == MALI ? "card1" : "card0");
-		strcpy(device->driver, engines[i].driver);
+		stpcpy(device->name, i == MALI ? "card1" : "card0");
+		stpcpy(device->driver, engines[i].driver);
 		device->is_traced = true;
-		strcpy(add_engine(model, device, engines[i].name)->bus_name, engines[i].bus_name);
+		stpcpy(add_engine(model, device, engines[i].name)->bus_name, engines[i].bus_name);
 	}
 
 	model->history.most_jobs = most_jobs;
@@ -45,7 +45,7 @@ static inline struct model *new_model(size_t most_jobs)
 }
 
 /* One event of that thread's. */
-static inline PRINTF(4, 5) void trace(struct model *model, int64_t ns, pid_t thread,
+static inline PRINTF(4, 5) void trace(struct model *model, long long ns, pid_t thread,
 				      const char *format, ...)
 {
 	char text[512], *at = text;
@@ -56,7 +56,7 @@ static inline PRINTF(4, 5) void trace(struct model *model, int64_t ns, pid_t thr
 	va_start(args, format);
 	at += vsprintf(at, format, args);
 	va_end(args);
-	strcpy(at, "\n");
+	stpcpy(at, "\n");
 	parse_events(model, text);
 }
 
@@ -65,21 +65,24 @@ struct told_job {
 	int engine, pid;
 	const char *name, *status;
 	struct fence fence;
-	int64_t submitted, began, ended, charged;
+	long long submitted, began, ended, charged;
 };
 
-static inline void tell_scheduler(struct model *model, int64_t ns, const char *step,
+static inline void tell_scheduler(struct model *model, long long ns, const char *step,
 				  const struct told_job *job)
 {
-	trace(model, ns, job->pid, "drm_sched_job_%s: dev=%s, fence=%" PRIu64 ":%" PRIu64 "%s%s%s%d", step,
-	      engines[job->engine].bus_name, job->fence.context, job->fence.seqno, ", ring=",
-	      engines[job->engine].ring, ", job count:0, hw job count:0, client_id:", job->pid);
+	trace(model, ns, job->pid,
+	      "drm_sched_job_%s: dev=%s, fence=%" PRIu64 ":%" PRIu64 "%s%s%s%d", step,
+	      engines[job->engine].bus_name, job->fence.context, job->fence.seqno,
+	      ", ring=", engines[job->engine].ring,
+	      ", job count:0, hw job count:0, client_id:", job->pid);
 }
 
-static inline void tell_dependency(struct model *model, int64_t ns, const struct told_job *job,
+static inline void tell_dependency(struct model *model, long long ns, const struct told_job *job,
 				   struct fence fence)
 {
-	trace(model, ns, 9, "drm_sched_job_unschedulable: fence=%d:%d depends on unsignalled fence=%d:%d",
+	trace(model, ns, 9,
+	      "drm_sched_job_unschedulable: fence=%d:%d depends on unsignalled fence=%d:%d",
 	      (int)job->fence.context, (int)job->fence.seqno, (int)fence.context, (int)fence.seqno);
 }
 
@@ -87,7 +90,7 @@ static inline void tell_end(struct model *model, const struct told_job *job)
 {
 	char times[128];
 
-	sprintf(times, "submitted=%" PRId64 " began=%" PRId64 " ended=%" PRId64 " charged=%" PRId64,
+	sprintf(times, "submitted=%lld began=%lld ended=%lld charged=%lld",
 		job->submitted, job->began, job->ended, job->charged ?: job->ended - job->began);
 	trace(model, job->ended, 0,
 	      "%s_job_end: dev=%s engine=%s client_id=%d fence=%d:%d %s status=%s cgroup_id=%d tgid=%d process=%s",
@@ -107,7 +110,7 @@ static inline void tell_job(struct model *model, struct told_job job)
 	tell_end(model, &job);
 }
 
-static inline const struct job *job_named(const struct model *model, const char *name)
+static const inline struct job *job_named(const struct model *model, const char *name)
 {
 	for (size_t i = model->history.jobs.count; i--;) {
 		const struct job *job = ring_item(&model->history.jobs, i);
@@ -130,6 +133,14 @@ static inline const struct job *job_named(const struct model *model, const char 
 	text;							\
 })
 
-#define EXPECT_TEXT(text, part)	EXPECT_TRUE(strstr(text, part)) TH_LOG("%s", text)
+static inline bool has_part(const char *text, const char *part)
+{
+	return strstr(text, part) || !printf("# %s\n", text);
+}
+
+#define EXPECT_TEXT(text, part)	EXPECT_TRUE(has_part(text, part))
+
+/* From the sanitizer's library, for which GCC has no header. */
+size_t __sanitizer_get_current_allocated_bytes(void);
 
 #endif

@@ -19,7 +19,7 @@ struct played_job {
 	int steps_left, handed_over;
 	bool is_blocked;
 	/* For how long each client kept it from running. */
-	int64_t delay_by[MAX_CLIENTS + 1];
+	long long delay_by[MAX_CLIENTS + 1];
 };
 
 struct play {
@@ -29,15 +29,17 @@ struct play {
 	struct played_job *running[NR_ENGINES];
 };
 
-#define for_each_job(job, play) \
-	for (struct played_job *job = (play)->jobs; (job) < (play)->jobs + (play)->nr_jobs; (job)++)
+/* Declares "job", for each of "play". */
+#define for_each_job() \
+	for (struct played_job *job = play->jobs; job < play->jobs + play->nr_jobs; job++)
 
 static int jobs_left(struct play *play, int pid, bool only_with_a_fence)
 {
 	int count = 0;
 
-	for_each_job(job, play)
-		count += job->told.pid == pid && job->steps_left && (!only_with_a_fence || job->awaited);
+	for_each_job()
+		count += job->told.pid == pid && job->steps_left &&
+			 (!only_with_a_fence || job->awaited);
 	return count;
 }
 
@@ -45,13 +47,15 @@ static int jobs_left(struct play *play, int pid, bool only_with_a_fence)
 static void submit(struct play *play, int pid, int step)
 {
 	struct played_job *job = &play->jobs[play->nr_jobs];
-	struct played_job *other = play->nr_jobs ? job - 1 - random() % MIN(play->nr_jobs, 4) : NULL;
+	struct played_job *other = play->nr_jobs ? job - 1 - random() % MIN(play->nr_jobs, 4) :
+						   NULL;
 
 	if (jobs_left(play, pid, false) == 3 || jobs_left(play, pid, true))
 		return;
 
 	*job = (struct played_job){ .steps_left = 1 + random() % (random() % 5 ? 30 : 250) };
-	job->told = (struct told_job){ play->engine_of[pid], pid, .fence = { 2 * pid, play->nr_jobs + 1 },
+	job->told = (struct told_job){ play->engine_of[pid], pid,
+				       .fence = { 2 * pid, play->nr_jobs + 1 },
 				       .submitted = step * STEP_NS };
 	if (other && other->told.pid != pid && !jobs_left(play, pid, false) && random() % 2)
 		job->awaited = other;
@@ -61,7 +65,7 @@ static void submit(struct play *play, int pid, int step)
 
 static void hand_over(struct play *play, int step)
 {
-	for_each_job(job, play) {
+	for_each_job() {
 		if (job->handed_over)
 			continue;
 
@@ -70,7 +74,8 @@ static void hand_over(struct play *play, int step)
 			tell_scheduler(play->model, step * STEP_NS, "run", &job->told);
 		} else if (!job->is_blocked) {
 			job->is_blocked = true;
-			tell_dependency(play->model, step * STEP_NS, &job->told, job->awaited->told.fence);
+			tell_dependency(play->model, step * STEP_NS, &job->told,
+					job->awaited->told.fence);
 		}
 	}
 }
@@ -79,7 +84,7 @@ static void hand_over(struct play *play, int step)
 static void choose_jobs(struct play *play)
 {
 	memset(play->running, 0, sizeof(play->running));
-	for_each_job(job, play) {
+	for_each_job() {
 		struct played_job **best = &play->running[job->told.engine];
 
 		if (!job->handed_over || !job->steps_left)
@@ -93,7 +98,7 @@ static void choose_jobs(struct play *play)
 
 static void run_jobs(struct play *play, int step)
 {
-	for_each_job(job, play) {
+	for_each_job() {
 		const struct played_job *needed = job;
 
 		while (!needed->handed_over)
@@ -117,15 +122,15 @@ static void run_jobs(struct play *play, int step)
 }
 
 struct score {
-	int64_t delay_ns, named_ns;
+	long long delay_ns, named_ns;
 };
 
 static void check_job(struct __test_metadata *_metadata, const struct play *play,
 		      const struct job *job, struct score *score)
 {
-	const int64_t *truth = play->jobs[job->fence.seqno - 1].delay_by;
+	const long long *truth = play->jobs[job->fence.seqno - 1].delay_by;
 	struct explanation why = explain_delay(play->model, job);
-	int64_t delay = 0, named = why.further_culprits_ns;
+	long long delay = 0, named = why.further_culprits_ns;
 
 	for (int pid = 1; pid <= play->nr_clients; pid++)
 		delay += truth[pid];
@@ -143,7 +148,8 @@ static void check_job(struct __test_metadata *_metadata, const struct play *play
 }
 
 /* Returns the percentage of all delays for which a culprit is named. */
-static double play_timelines(struct __test_metadata *_metadata, const int *engine_of, int nr_clients)
+static double play_timelines(struct __test_metadata *_metadata, const int *engine_of,
+			     int nr_clients)
 {
 	struct score score = {};
 
@@ -174,11 +180,13 @@ static double play_timelines(struct __test_metadata *_metadata, const int *engin
 	}
 
 	ASSERT_GT(score.delay_ns, SECOND);
-	TH_LOG("a culprit is named for %.1f%% of the delays", 100.0 * score.named_ns / score.delay_ns);
+	TH_LOG("a culprit is named for %.1f%% of the delays",
+	       100.0 * score.named_ns / score.delay_ns);
 	return 100.0 * score.named_ns / score.delay_ns;
 }
 
-#define PLAY(...) play_timelines(_metadata, (int[]){ __VA_ARGS__ }, ARRAY_SIZE(((int[]){ __VA_ARGS__ })))
+#define PLAY(...) \
+	play_timelines(_metadata, (int[]){ __VA_ARGS__ }, ARRAY_SIZE(((int[]){ __VA_ARGS__ })))
 
 TEST(vivante_cores_are_explained_exactly)
 {

@@ -56,17 +56,23 @@ TEST(recording_of_linux_6_12)
 TEST(name_stays_a_name)
 {
 	static const char *const names[] = {
-		"a\nb", "\n", " tgid=1", "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n", "-1 [0] 1.0: x", "\n-1 [0] 1.0: a:",
+		"a\nb",		 "\n",
+		" tgid=1",	 "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n",
+		"-1 [0] 1.0: x", "\n-1 [0] 1.0: a:",
 	};
 	struct model *model = new_model(64);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names) * ARRAY_SIZE(names); i++) {
-		const char *name = names[i % ARRAY_SIZE(names)], *task = names[i / ARRAY_SIZE(names)];
+		const char *name = names[i % ARRAY_SIZE(names)];
+		const char *task = names[i / ARRAY_SIZE(names)];
 		char text[512] = "";
 
 		for (int pid = 7; pid <= 8; pid++)
-			sprintf(strchr(text, '\0'), "%16s-%-7d [001]     1.%06zu: %s tgid=%d process=%s\n",
-				task, pid, i, "etnaviv_job_end: dev=etnaviv engine=3d0 submitted=1 began=1 ended=1", pid, name);
+			sprintf(strchr(text, '\0'),
+				"%16s-%-7d [001]     1.%06zu: %s tgid=%d process=%s\n", task, pid,
+				i,
+				"etnaviv_job_end: dev=etnaviv engine=3d0 submitted=1 began=1 ended=1",
+				pid, name);
 		parse_events(model, text);
 
 		ASSERT_EQ(model->history.jobs.count, MIN(2 * i + 2, 64));
@@ -83,7 +89,8 @@ static void wait_beside_a_bystander(struct model *model, struct fence fence, uns
 	tell_dependency(model, ui.submitted, &ui, fence);
 	while (ui.fence.seqno++ < jobs)
 		tell_scheduler(model, ui.submitted, "queue", &ui);
-	tell_job(model, (struct told_job){ CORE_3D, 2, "bystander", .submitted = 11 * MS, 11 * MS, 29 * MS });
+	tell_job(model,
+		 (struct told_job){ CORE_3D, 2, "bystander", NULL, {}, 11 * MS, 11 * MS, 29 * MS });
 
 	for (ui.fence.seqno = 1; ui.fence.seqno <= jobs; ui.fence.seqno++) {
 		ui.began = (29 + ui.fence.seqno) * MS;
@@ -110,7 +117,8 @@ TEST(foreign_fence_is_unknown_for_the_whole_queue)
 /* As with panvk, the fence is that of an empty job behind the real one. */
 TEST(fence_of_an_empty_job_leads_to_the_job_before)
 {
-	struct told_job work = { MALI, 3, "vulkan", NULL, { 20, 5 }, MS, MS, 29 * MS }, empty = work;
+	struct told_job work = { MALI, 3, "vulkan", NULL, { 20, 5 }, MS, MS, 29 * MS };
+	struct told_job empty = work;
 	struct model *model = new_model(64);
 	struct explanation why;
 
@@ -135,8 +143,10 @@ TEST(job_without_the_schedulers_events_blames_nobody)
 	struct model *model = new_model(64);
 
 	tell_job(model, (struct told_job){ CORE_3D, 2, "bystander", .submitted = MS, MS, 9 * MS });
-	tell_end(model, &(struct told_job){ CORE_3D, 1, "ui", NULL, { 10, 1 }, 2 * MS, 9 * MS, 10 * MS });
-	EXPECT_TEXT(summary_of(model), "recording:\n       7.000 ms  unknown: the scheduler's events");
+	tell_end(model,
+		 &(struct told_job){ CORE_3D, 1, "ui", NULL, { 10, 1 }, 2 * MS, 9 * MS, 10 * MS });
+	EXPECT_TEXT(summary_of(model),
+		    "recording:\n       7.000 ms  unknown: the scheduler's events");
 }
 
 /* Two Mali queues each have a first job, and the event of Linux 6.12 fits both. */
@@ -145,8 +155,9 @@ TEST(dependency_that_fits_two_jobs_is_unknown)
 	struct model *model = new_model(64);
 
 	for (int i = 1; i <= 2; i++)
-		trace(model, MS, i, "drm_sched_job: entity=000000000000000%d, id=1, %s%d, ring=panthor-queue,",
-		      i, "fence=00000000000000f", i);
+		trace(model, MS, i,
+		      "drm_sched_job: entity=000000000000000%d, id=1, %s%d, ring=panthor-queue,", i,
+		      "fence=00000000000000f", i);
 	trace(model, MS, 9, "drm_sched_job_wait_dep: job ring=panthor-queue, id=1, %s",
 	      "depends fence=00000000000000aa, context=20, seq=1");
 
@@ -162,8 +173,10 @@ TEST(two_that_may_have_run_are_both_only_suspects)
 
 	tell_job(model, (struct told_job){ MALI, 1, "ui", .submitted = 20 * MS, 25 * MS, 26 * MS });
 	tell_job(model, (struct told_job){ MALI, 2, "one", .submitted = MS, MS, 40 * MS, 20 * MS });
-	tell_job(model, (struct told_job){ MALI, 3, "two", .submitted = MS, 9 * MS, 50 * MS, 28 * MS });
-	EXPECT_TEXT(summary_of(model), "recording:\n       5.000 ms  unknown: one of one (2), two (3)\n");
+	tell_job(model,
+		 (struct told_job){ MALI, 3, "two", .submitted = MS, 9 * MS, 50 * MS, 28 * MS });
+	EXPECT_TEXT(summary_of(model),
+		    "recording:\n       5.000 ms  unknown: one of one (2), two (3)\n");
 }
 
 TEST(clocks_and_vblanks_become_marks)
@@ -174,7 +187,8 @@ TEST(clocks_and_vblanks_become_marks)
 	model->engines[CORE_3D].max_hz = 800000000;
 	trace(model, MS, 9, "cdev_update: type=cpufreq-cpu0 target=1");
 	trace(model, MS, 9, "cdev_update: type=vivante.0 target=2");
-	trace(model, 2 * MS, 9, "devfreq_frequency: dev_name=%-30s freq=%-12d prev_freq=1", "mali.3", 600000000);
+	trace(model, 2 * MS, 9, "devfreq_frequency: dev_name=%-30s freq=%-12d prev_freq=1",
+	      "mali.3", 600000000);
 	trace(model, 3 * MS, 0, "drm_vblank_event: crtc=1, seq=9, time=3000000, high-prec=true");
 
 	ASSERT_EQ(model->marks.count, 3);

@@ -7,8 +7,6 @@
 
 #define JOB_NS	(100 * US)
 
-size_t __sanitizer_get_current_allocated_bytes(void);
-
 static size_t allocated_kib(void)
 {
 	return __sanitizer_get_current_allocated_bytes() / 1024;
@@ -24,7 +22,7 @@ static double sum_of(const char *text, const char *metric)
 }
 
 /* As the exporter ends an interval. */
-static void end_interval(struct model *model, struct services *services, int64_t now)
+static void end_interval(struct model *model, struct services *services, long long now)
 {
 	model->polled_at = now;
 	complete_usage(model);
@@ -35,16 +33,20 @@ static void end_interval(struct model *model, struct services *services, int64_t
 
 /* Each service has one process with 100 jobs, and is then removed. Ten come in an interval. */
 static void run_services(struct model *model, struct services *services, int first, int last,
-			 int64_t service_ns)
+			 long long service_ns)
 {
 	for (int pid = first; pid <= last; pid++) {
-		int64_t now = pid * service_ns;
+		long long now = pid * service_ns;
 
 		for (int job = 0; job < 100; job++, now += JOB_NS) {
-			tell_job(model, (struct told_job){ CORE_3D, pid, .submitted = now - 2 * MS, now, now + JOB_NS });
+			struct told_job told = { CORE_3D, pid, .began = now, now + JOB_NS };
+
+			told.submitted = now - 2 * MS;
+			tell_job(model, told);
 			count_delays(services, model);
 		}
-		trace(model, now, 1, "cgroup_rmdir: root=0 id=%d level=1 path=/job-%d.service", pid, pid);
+		trace(model, now, 1, "cgroup_rmdir: root=0 id=%d level=1 path=/job-%d.service", pid,
+		      pid);
 		if (pid % 10 == 0)
 			end_interval(model, services, now);
 	}
@@ -95,8 +97,9 @@ TEST(flight_recorder_keeps_only_its_seconds)
 	struct model *model = new_model(262144);
 
 	model->history.kept_ns = 5 * SECOND;
-	for (int64_t now = SECOND; now < 3600 * SECOND; now += SECOND / 60) {
-		tell_job(model, (struct told_job){ CORE_3D, 1, .submitted = now, now, now + JOB_NS });
+	for (long long now = SECOND; now < 3600 * SECOND; now += SECOND / 60) {
+		tell_job(model,
+			 (struct told_job){ CORE_3D, 1, .submitted = now, now, now + JOB_NS });
 		add_mark(model, (struct mark){ now, NULL, 0 });
 		while (next_to_judge(model))
 			;
@@ -116,7 +119,7 @@ TEST(summary_is_bounded_and_keeps_old_explanations)
 {
 	struct told_job batch = { MALI, 2, "batch", NULL, { 20, 1 }, MS, MS, 41 * MS, 39 * MS };
 	const int jobs = 70000, processes = 10000, remembered = 16384;
-	const int64_t start = 100 * MS, end = start + jobs * JOB_NS;
+	const long long start = 100 * MS, end = start + jobs * JOB_NS;
 	struct model *model = new_model(remembered);
 	struct summary summary = {};
 	const struct job *job;
@@ -129,10 +132,12 @@ TEST(summary_is_bounded_and_keeps_old_explanations)
 	tell_end(model, &batch);
 
 	for (int i = 0; i <= jobs; i++) {
-		int64_t now = start + i * JOB_NS;
-		struct told_job crowd = { MALI, 10 + i * processes / jobs, "crowd", .submitted = now, now, now + JOB_NS };
+		long long now = start + i * JOB_NS;
+		struct told_job crowd = { MALI, 10 + i * processes / jobs, "crowd",
+					  .submitted = now, now, now + JOB_NS };
+		struct told_job last = { MALI, 2, "batch", .submitted = start, end, end };
 
-		tell_job(model, i < jobs ? crowd : (struct told_job){ MALI, 2, "batch", .submitted = start, end, end });
+		tell_job(model, i < jobs ? crowd : last);
 		while ((job = next_to_judge(model)))
 			summary_add(&summary, model, job);
 		if (i % 1000 == 0) {

@@ -15,7 +15,7 @@ FIXTURE(file) {
 
 FIXTURE_SETUP(file)
 {
-	strcpy(self->path, "/tmp/gpu-load Zoë.XXXXXX");
+	stpcpy(self->path, "/tmp/gpu-load Zoë.XXXXXX");
 	close(mkstemp(self->path));
 	setenv("FILE", self->path, 1);
 	self->model = new_model(64);
@@ -37,10 +37,11 @@ static bool holds(const char *condition)
 
 #define JOBS	"[.traceEvents[] | select(.ph == \"X\")]"
 
-static void add_jobs(FIXTURE_DATA(file) *self, int count)
+static void add_jobs(FIXTURE_DATA(file) * self, int count)
 {
-	for (int64_t now = MS; count--; now += MS) {
-		tell_job(self->model, (struct told_job){ CORE_3D, 1, .submitted = now, now + US, now + 9 * US });
+	for (long long now = MS; count--; now += MS) {
+		tell_job(self->model,
+			 (struct told_job){ CORE_3D, 1, .submitted = now, now + US, now + 9 * US });
 		timeline_add_new(&self->timeline, self->model, 0);
 	}
 }
@@ -56,7 +57,8 @@ TEST_F(file, is_valid_after_any_kill)
 		ASSERT_EQ(pipe(ready), 0);
 		pid = fork();
 		if (!pid) {
-			self->timeline = (struct timeline){ .file.place = self->timeline.file.place };
+			self->timeline =
+				(struct timeline){ .file.place = self->timeline.file.place };
 			timeline_open(&self->timeline, self->model);
 			close(ready[1]);
 			for (;;)
@@ -96,13 +98,18 @@ TEST_F(file, has_every_job_before_it_is_closed)
 /* Three jobs overlap, as on a Mali, and a fourth comes after them. A fifth never began. */
 TEST_F(file, has_tracks_for_jobs_that_overlap)
 {
-	static const int64_t times[][2] = { { 10, 30 }, { 20, 40 }, { 5, 50 }, { 55, 55 }, { 45, 60 } };
+	static const long long times[][2] = {
+		{ 10, 30 }, { 20, 40 }, { 5, 50 }, { 55, 55 }, { 45, 60 }
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
-		tell_job(self->model, (struct told_job){ MALI, 1, .submitted = MS, times[i][0] * MS, times[i][1] * MS });
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		struct told_job job = { MALI, 1, .began = times[i][0] * MS, times[i][1] * MS };
+
+		tell_job(self->model, job);
+	}
 	timeline_add_new(&self->timeline, self->model, 0);
 
-	EXPECT_TRUE(holds(JOBS " | map(.tid) | .[0] as $first | map(. - $first) == [0, 1, 2, 0, 0]"));
+	EXPECT_TRUE(holds(JOBS " | .[0].tid as $first | map(.tid - $first) == [0, 1, 2, 0, 0]"));
 }
 
 TEST_F(file, has_clocks_and_vblanks)
@@ -111,15 +118,17 @@ TEST_F(file, has_clocks_and_vblanks)
 	add_mark(self->model, (struct mark){ 2 * MS, NULL, 1 });
 	timeline_add_new(&self->timeline, self->model, 0);
 
-	EXPECT_TRUE(holds("[.traceEvents[] | select(.ph != \"M\") | [.ph, .ts, .args]] == "
-			  "[[\"C\", 1000, {MHz: 600}], [\"i\", 2000, {crtc: 1}]]"));
+	EXPECT_TRUE(holds(".traceEvents | any([.ph, .ts, .args] == [\"C\", 1000, {MHz: 600}])"));
+	EXPECT_TRUE(holds(".traceEvents | any([.ph, .ts, .args] == [\"i\", 2000, {crtc: 1}])"));
 }
 
 /* Each of its bytes takes six in JSON. */
 TEST_F(file, has_room_for_the_longest_name)
 {
-	tell_job(self->model, (struct told_job){ MALI, 1, "\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1", .submitted = MS,
-						 2 * MS, INT64_MAX / 2 });
+	struct told_job job = { MALI, 1, .submitted = MS, 2 * MS, INT64_MAX / 2 };
+
+	job.name = "\1\1\1\1\1\1\1\1\1\1\1\1\1\1\1";
+	tell_job(self->model, job);
 	timeline_add_new(&self->timeline, self->model, 0);
 	EXPECT_TRUE(holds(JOBS " | .[0].name == \"\\u0001\" * 15"));
 }

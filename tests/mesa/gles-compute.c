@@ -3,13 +3,14 @@
 
 #include "gl.h"
 
+static const char *const source =
+	"#version 310 es\n"
+	"layout(local_size_x = 64) in;"
+	"layout(binding = 0) buffer Sums { uint sums[64]; };"
+	"void main() { atomicAdd(sums[gl_LocalInvocationID.x], gl_WorkGroupID.x); }";
+
 int main(void)
 {
-	static const char *const source =
-		"#version 310 es\n"
-		"layout(local_size_x = 64) in;"
-		"layout(binding = 0) buffer Sums { uint sums[64]; };"
-		"void main() { atomicAdd(sums[gl_LocalInvocationID.x], gl_WorkGroupID.x); }";
 	GLuint program, buffer;
 
 	open_canvas(PANTHOR);

@@ -139,9 +139,9 @@ BOARD_TEST(exporter_outlasts_a_full_disk)
 	must(unshare(CLONE_NEWNS));
 	must(mount("tmpfs", "/root", "tmpfs", 0, "size=32k"));
 	ASSERT_EQ(shell("cd /root; gpu-load --prometheus -o gpu.prom -i 1 -c 6 & %s; %s; %s",
-			"sleep 1.5; cat /dev/zero >junk; cp gpu.prom /tmp; sleep 2; cmp gpu.prom /tmp/gpu.prom",
-			"rm junk; gpu-work etnaviv --seconds 0.1 >&-; wait $!",
-			"cat gpu.prom; ls"), 0);
+			"sleep 1.5; cat /dev/zero >junk; cp gpu.prom /tmp; sleep 2",
+			"cmp gpu.prom /tmp/gpu.prom; rm junk; gpu-work etnaviv --seconds 0.1 >&-",
+			"wait $!; cat gpu.prom; ls"), 0);
 	EXPECT_EQ(count("cannot write 'gpu.prom': No space left"), 1) TH_LOG("%s", output);
 	EXPECT_NO_OUTPUT("differ");
 	EXPECT_NEAR(figure("engine=\"3d0\"}", "\ngpu_engine_jobs_total{"), 10, 0);

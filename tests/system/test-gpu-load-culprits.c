@@ -111,9 +111,9 @@ BOARD_TEST(job_behind_the_fence_is_named)
 /* Two clients keep the Mali busy for 98% of the time, and interrupt each other. */
 BOARD_TEST(saturated_mali_leaves_nothing_unknown)
 {
-	ASSERT_EQ(shell("cd /tmp; for name in one two; do ln -s /opt/bin/gpu-work $name; done; %s %s",
+	ASSERT_EQ(shell("cd /tmp; ln -s /opt/bin/gpu-work one; ln -s one two; %s %s",
 			"gpu-load record -o /dev/null sh -c './one panthor --job-us 26000 $0 &",
-			"./two panthor --job-us 33000 $0; wait' '--period-us 60000' >/dev/null"), 0);
+			"./two panthor --job-us 33000 $0; wait' '--period-us 60000' >out"), 0);
 
 	EXPECT_GT(column("one", LONGEST_DELAY), 5);
 	EXPECT_NEAR(part_of_delay("one", "two"), column("one", LONGEST_DELAY), 0.3);
@@ -123,7 +123,8 @@ BOARD_TEST(saturated_mali_leaves_nothing_unknown)
 /* Its three queues work at once, and the driver charges one. */
 BOARD_TEST(clients_other_queues_are_no_delay)
 {
-	ASSERT_EQ(shell("gpu-load record -o /dev/null gpu-work panthor --queues 3 --seconds 0.2"), 0);
+	ASSERT_EQ(shell("gpu-load record -o /dev/null gpu-work panthor --queues 3 --seconds 0.2"),
+		  0);
 	EXPECT_NEAR(column("gpu-work", JOBS), 60, 0);
 	EXPECT_LT(column("gpu-work", LONGEST_DELAY), 1);
 }

@@ -128,7 +128,9 @@ BOARD_TEST(metrics_give_the_tables_loads)
 		TWO_ENGINES("1", "2500000000") ONLY_CYCLES("7300", "91000", "0"), "",
 	};
 
-	ASSERT_EQ(watch_mock_client("--prometheus; sleep 1; echo second; gpu-load --prometheus", texts), 0);
+	ASSERT_EQ(watch_mock_client("--prometheus; sleep 1; echo second; gpu-load --prometheus",
+				    texts),
+		  0);
 	EXPECT_NEAR(growth_of("busy_seconds", "video"), 0.75, 0);
 	EXPECT_NEAR(growth_of("cycles", "rcs") / growth_of("elapsed_cycles", "rcs"), 0.3, 0.001);
 }
@@ -141,7 +143,9 @@ BOARD_TEST(unknown_load_is_a_dash_with_a_reason)
 		"drm-resident-memory: 4 KiB\n",
 	};
 
-	ASSERT_EQ(watch_mock_client("-c 1; echo 0 >/tmp/npu/profiling; gpu-load -c 1 --json", texts), 0);
+	ASSERT_EQ(watch_mock_client("-c 1; echo 0 >/tmp/npu/profiling; gpu-load -c 1 --json",
+				    texts),
+		  0);
 	EXPECT_OUTPUT("accel0 -           -     -     -       -      -\n");
 	EXPECT_OUTPUT(" accel0      -    4.0K ");
 	EXPECT_OUTPUT("accel0 (mock) has no figures: its driver gives none.\n");

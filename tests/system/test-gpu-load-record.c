@@ -141,9 +141,10 @@ BOARD_TEST(clock_changes_are_on_the_timeline)
 /* A client is at work before the start, and goes on. Another starts later. */
 BOARD_TEST(container_gets_its_own_ids)
 {
-	ASSERT_EQ(shell("ln -sf /opt/bin/gpu-work /tmp/late; unshare -pf --mount-proc sh -c '%s %s %s'",
-			"gpu-work etnaviv --job-us 9000 --seconds 2 >&- & echo early=$!; sleep 0.505;",
-			"(sleep 0.3; exec /tmp/late panthor --seconds 0.5) >&- & echo late=$!;",
+	must(symlink("/opt/bin/gpu-work", "/tmp/late"));
+	ASSERT_EQ(shell("unshare -pf --mount-proc sh -c '%s; sleep 0.505; %s; %s'",
+			"gpu-work etnaviv --job-us 9000 --seconds 2 >&- & echo early=$!",
+			"(sleep 0.3; exec /tmp/late panthor --seconds 0.5) >&- & echo late=$!",
 			"gpu-load record -o /tmp/trace sleep 1; wait"), 0);
 
 	EXPECT_EQ(count(" gpu-work\n"), 1) TH_LOG("%s", output);
@@ -160,8 +161,10 @@ BOARD_TEST(flight_recorder_keeps_what_led_to_a_delay)
 	unlink("/tmp/flight");
 	start_client((struct client){ PANTHOR }, (struct job){ .us = 1000 }, 14 * SECOND);
 	for (int i = 1; i <= 2; i++) {
-		submit_at("batch", ETNAVIV, start + i * 5 * SECOND, (struct job){ .us = i * 20000 });
-		submit_at("ui", ETNAVIV, start + i * 5 * SECOND + 5 * MS, (struct job){ .us = 1000 });
+		submit_at("batch", ETNAVIV, start + i * 5 * SECOND,
+			  (struct job){ .us = i * 20000 });
+		submit_at("ui", ETNAVIV, start + i * 5 * SECOND + 5 * MS,
+			  (struct job){ .us = 1000 });
 	}
 	pid = start_recording("-o /tmp/flight --last 2 --until-wait 20");
 	sleep_until(start + 9 * SECOND);

@@ -47,12 +47,13 @@ static void refuse(const char *why, const char *argument)
 	exit(USAGE_STATUS);
 }
 
-/* @why names the unit, and the range. */
-static int64_t parse_time(const char *text, int64_t unit, const char *why)
+static int64_t parse_time(const char *option, const char *text, int64_t unit)
 {
-	char *end;
+	char *end, why[64];
 	double number = strtod(text, &end);
 
+	snprintf(why, sizeof(why), "--%s takes 0.001 to 86400 %s, not", option,
+		 unit == SECOND ? "seconds" : "ms");
 	if (*end || !(number >= 0.001 && number <= 86400))
 		refuse(why, text);
 	return number * unit;
@@ -92,16 +93,13 @@ static void parse_options(int argc, char **argv, struct options *options)
 		case -1:
 			return;
 		case 'i':
-			options->interval_ns = parse_time(optarg, SECOND,
-							  "--interval takes 0.001 to 86400 seconds, not");
+			options->interval_ns = parse_time("interval", optarg, SECOND);
 			break;
 		case 'l':
-			options->last_ns = parse_time(optarg, SECOND,
-						      "--last takes 0.001 to 86400 seconds, not");
+			options->last_ns = parse_time("last", optarg, SECOND);
 			break;
 		case 'u':
-			options->until_wait_ns = parse_time(optarg, MS,
-							    "--until-wait takes 0.001 to 86400 ms, not");
+			options->until_wait_ns = parse_time("until-wait", optarg, MS);
 			break;
 		case 'c':
 			options->count = parse_count(optarg);
@@ -149,14 +147,14 @@ static void check_combination(mode *chosen, const struct options *options)
 
 	refuse_if(options->prometheus && (chosen != export_metrics || options->json),
 		  "--prometheus does not go with --json, run or record");
-	refuse_if(chosen != record && (options->last_ns || options->until_wait_ns),
+	refuse_if(chosen != record_jobs && (options->last_ns || options->until_wait_ns),
 		  "--last and --until-wait are for record");
 
 	if (chosen == run) {
 		refuse_if(!*options->command, "run needs a command: gpu-load run -- COMMAND");
 		refuse_if(options->count, "run reports once, and takes no --count");
 		refuse_if(options->by_cgroup, "run reports by process, and takes no --by cgroup");
-	} else if (chosen == record) {
+	} else if (chosen == record_jobs) {
 		refuse_if(!options->output, "record needs a file: gpu-load record -o FILE");
 		refuse_if(is_periodic || options->json,
 			  "record takes no option but -o, --last and --until-wait");
@@ -167,8 +165,7 @@ static void check_combination(mode *chosen, const struct options *options)
 		refuse_if(is_periodic && !(options->interval_ns && options->output),
 			  "to keep running, --prometheus needs both -o and --interval");
 	} else {
-		refuse_if(options->output,
-			  "-o is for run, record and --prometheus; the reports go to standard output");
+		refuse_if(options->output, "-o is for run, record and --prometheus");
 	}
 }
 
@@ -177,8 +174,10 @@ static mode *parse_arguments(int argc, char **argv, struct options *options)
 	mode *chosen = NULL;
 
 	parse_options(argc, argv, options);
-	if (optind < argc)
-		chosen = !strcmp(argv[optind], "run") ? run : !strcmp(argv[optind], "record") ? record : NULL;
+	if (optind < argc && !strcmp(argv[optind], "run"))
+		chosen = run;
+	if (optind < argc && !strcmp(argv[optind], "record"))
+		chosen = record_jobs;
 	if (chosen) {
 		optind++;
 		parse_options(argc, argv, options);
@@ -200,7 +199,7 @@ int main(int argc, char **argv)
 	if (*options.command)
 		failure_status = RUN_STATUS;
 	/* In one write, so that children which live on cannot cut into the report. */
-	if (chosen == run || chosen == record)
+	if (chosen == run || chosen == record_jobs)
 		setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
 
 	monitor.model.in_container = is_in_container();

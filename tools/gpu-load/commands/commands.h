@@ -18,6 +18,6 @@ struct options {
 int watch(struct monitor *monitor, const struct options *options);
 int export_metrics(struct monitor *monitor, const struct options *options);
 int run(struct monitor *monitor, const struct options *options);
-int record(struct monitor *monitor, const struct options *options);
+int record_jobs(struct monitor *monitor, const struct options *options);
 
 #endif

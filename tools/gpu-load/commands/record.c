@@ -59,7 +59,8 @@ static void take_jobs(void *context)
 	if (model->lacks_local_id)
 		poll_everything(model, &recording->monitor->poller);
 	if (!recording->is_waiting)
-		timeline_add_new(&recording->timeline, model, recording->monitor->trace.lost_events);
+		timeline_add_new(&recording->timeline, model,
+				 recording->monitor->trace.lost_events);
 
 	while ((job = next_to_judge(model))) {
 		if (recording->is_waiting)
@@ -75,7 +76,8 @@ static bool needs_poll(const struct recording *recording)
 	const struct queue *queue = &recording->model->queue;
 	int64_t age = MIN(recording->options->until_wait_ns ?: SECOND, SECOND);
 
-	return !queue->estimated_at || (queue->count && queue->list[0].job.submitted < now_ns() - age);
+	return !queue->estimated_at ||
+	       (queue->count && queue->list[0].job.submitted < now_ns() - age);
 }
 
 /* Once a second, or before the history would lose a job that has not been judged. */
@@ -118,7 +120,8 @@ static void follow_jobs(struct recording *recording)
 	bool is_behind = false;
 
 	recording->checked_at = now_ns();
-	while (!recording->summary.trigger && !is_over(recording, is_behind ? 0 : TRACE_PERIOD_NS)) {
+	while (!recording->summary.trigger &&
+	       !is_over(recording, is_behind ? 0 : TRACE_PERIOD_NS)) {
 		forget_old_jobs(recording->model, now_ns());
 		is_behind = monitor_read(recording->monitor);
 		check_unfinished_jobs(recording);
@@ -212,7 +215,7 @@ static void make_recording(struct recording *recording)
 	finish(recording);
 }
 
-int record(struct monitor *monitor, const struct options *options)
+int record_jobs(struct monitor *monitor, const struct options *options)
 {
 	struct recording recording = { monitor, &monitor->model, options,
 				       .is_waiting = options->last_ns };

@@ -32,7 +32,8 @@ static void follow_until_exit(struct monitor *monitor, int64_t poll_ns, struct r
 	do {
 		int64_t pause = is_behind ? 0 : MAX(due - now_ns(), 0);
 
-		has_ended = command_wait(monitor->trace.is_on ? MIN(pause, TRACE_PERIOD_NS) : pause);
+		has_ended =
+			command_wait(monitor->trace.is_on ? MIN(pause, TRACE_PERIOD_NS) : pause);
 		if (has_ended)
 			model->family->ended_at = command_outcome().ended_at;
 

@@ -263,7 +263,8 @@ static void excuse_own_jobs(struct inquiry *inquiry, int64_t ns)
 	struct culprit key = culprit_of(inquiry->model, inquiry->delayed);
 	struct culprit *own = set_find(&inquiry->culprits, &key, by_culprit);
 	int64_t *unknown = inquiry->result.unknown_ns;
-	int64_t *parts[] = { own ? &own->ns : &key.ns, &unknown[ONE_OF_SEVERAL], &unknown[NO_JOB_RAN] };
+	int64_t *parts[] = { own ? &own->ns : &key.ns, &unknown[ONE_OF_SEVERAL],
+			     &unknown[NO_JOB_RAN] };
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		int64_t part = MIN(*parts[i], ns);

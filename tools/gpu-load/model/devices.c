@@ -83,7 +83,7 @@ struct engine *add_engine(struct model *model, struct device *device, const char
 
 struct engine *engine_named(struct model *model, const char *bus_name)
 {
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		if (*bus_name && !strcmp(engine->bus_name, bus_name))
 			return engine;
 

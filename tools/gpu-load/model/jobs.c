@@ -38,7 +38,8 @@ static struct job *add_queued(struct queue *queue, const struct queued_job *queu
 static void remove_queued(struct queue *queue, struct queued_job *queued)
 {
 	if (queued)
-		memmove(queued, queued + 1, (queue->list + --queue->count - queued) * sizeof(*queued));
+		memmove(queued, queued + 1,
+			(queue->list + --queue->count - queued) * sizeof(*queued));
 }
 
 void job_queued(struct model *model, const struct queued_job *queued)

@@ -38,8 +38,15 @@ struct model {
 	struct ring marks;
 };
 
-#define for_each_engine(engine, model) \
-	for (typeof(&(model)->engines[0]) engine = (model)->engines; \
-	     (engine) < (model)->engines + (model)->nr_engines; (engine)++)
+static inline struct engine *next_engine(const struct model *model, const struct engine *engine)
+{
+	unsigned int index = engine ? engine->index + 1 : 0;
+
+	return index < model->nr_engines ? (struct engine *)&model->engines[index] : NULL;
+}
+
+/* Declares "engine". */
+#define for_each_engine(model) \
+	for (struct engine *engine = NULL; (engine = next_engine(model, engine));)
 
 #endif

@@ -99,7 +99,8 @@ void count_usage(struct services *services, const struct model *model)
 	struct service *service;
 
 	for_each_in(usage, &model->usage) {
-		service = service_of(&services->totals, model, usage->user.cgroup_id, usage->engine);
+		service =
+			service_of(&services->totals, model, usage->user.cgroup_id, usage->engine);
 		service->busy_ns += usage->counters.ns;
 		service->jobs += usage->jobs;
 		service->failed_jobs += usage->failed_jobs;

@@ -176,14 +176,14 @@ static void complete_queued_job(struct model *model, struct queued_job *queued)
 void replace_stand_in(struct model *model, const struct job *job, uint64_t id)
 {
 	struct client *stand_in = find_client(model, job->engine->device, id);
-	struct account *from;
+	struct account *from, *to;
 
 	if (!stand_in || !(id & STAND_IN))
 		return;
 
 	from = account_of(stand_in, job->engine);
-	account_of(add_client(model, job->engine->device, job->client_id), job->engine)->charged_ns +=
-		from->charged_ns;
+	to = account_of(add_client(model, job->engine->device, job->client_id), job->engine);
+	to->charged_ns += from->charged_ns;
 	from->charged_ns = 0;
 }
 
@@ -193,7 +193,7 @@ static void charge_running_job(struct model *model, struct client *client, struc
 	struct job *job = oldest_handed_over(model, engine, client->id);
 	const struct process *user;
 
-	if (!account)
+	if (!account || !engine->device->is_traced)
 		return;
 
 	/* Only the polls can show a job that was submitted before the trace started. */
@@ -263,11 +263,11 @@ void complete_usage(struct model *model)
 
 	for_each_in(client, &model->clients) {
 		assign_polled_usage(model, client);
-		for (unsigned int i = 0; client->device->is_traced && i < client->device->nr_engines; i++)
+		for (unsigned int i = 0; i < client->device->nr_engines; i++)
 			charge_running_job(model, client, client->device->engines[i]);
 	}
 
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		charge_job_without_file(model, engine);
 
 	for (size_t i = 0; i < model->queue.count; i++)
@@ -285,7 +285,7 @@ void start_interval(struct model *model)
 	forget_cgroups(model);
 	set_clear(&model->usage);
 
-	for_each_engine(engine, model) {
+	for_each_engine(model) {
 		engine->before = engine->totals;
 		engine->polled_ns = 0;
 		engine->charged_ns = 0;

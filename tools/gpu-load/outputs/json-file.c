@@ -40,7 +40,8 @@ static void write_block(struct json_file *file, size_t closing_at)
 
 	memset(file->block + file->used, ' ', JSON_BLOCK - file->used);
 	memcpy(file->block + closing_at, CLOSING, CLOSING_SIZE);
-	write_at(file, file->block + file->written, end - file->written, file->offset + file->written);
+	write_at(file, file->block + file->written, end - file->written,
+		 file->offset + file->written);
 	file->written = file->used;
 }
 

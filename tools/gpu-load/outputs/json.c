@@ -78,7 +78,8 @@ static void print_work(FILE *out, const struct model *model, const struct row *r
 	}
 }
 
-static void print_rows(FILE *out, const char *key, const struct model *model, const struct set *rows)
+static void print_rows(FILE *out, const char *key, const struct model *model,
+		       const struct set *rows)
 {
 	const struct row *row;
 
@@ -145,7 +146,7 @@ void print_json(FILE *out, const struct report *report)
 	}
 
 	fputs(",\"engines\":[", out);
-	for_each_engine(engine, model) {
+	for_each_engine(model) {
 		if (!report->of[engine->index].is_shown)
 			continue;
 

@@ -15,7 +15,8 @@ enum metric {
 static const struct {
 	const char *name, *help;
 } metrics[NR_METRICS] = {
-	[DEVICE_INFO] = { "gpu_device_info", "The device's name on its bus, which a reboot keeps." },
+	[DEVICE_INFO] = { "gpu_device_info",
+			  "The device's name on its bus, which a reboot keeps." },
 	[ENGINE_SECONDS] = { "gpu_engine_busy_seconds_total",
 			     "Time for which the engine has run jobs." },
 	[HERTZ] = { "gpu_engine_frequency_hertz", "Rate of the engine's clock." },
@@ -39,7 +40,8 @@ static const struct {
 				 "The cgroup's jobs that have hung or faulted." },
 	[CGROUP_DELAYS] = { "gpu_cgroup_job_delay_seconds",
 			    "Time from a job's submit to its end in which it did not run." },
-	[LOST_EVENTS] = { "gpu_trace_lost_events_total", "Trace events that found the buffer full." },
+	[LOST_EVENTS] = { "gpu_trace_lost_events_total",
+			  "Trace events that found the buffer full." },
 };
 
 struct series {
@@ -115,7 +117,8 @@ static void print_engine(FILE *out, enum metric metric, const struct engine *eng
 	};
 
 	if (engine->device->is_present)
-		print_sample(out, &(struct series){ metric, engine->device, .engine = engine }, values[metric]);
+		print_sample(out, &(struct series){ metric, engine->device, .engine = engine },
+			     values[metric]);
 }
 
 static void print_client(FILE *out, const struct model *model, enum metric metric,
@@ -138,11 +141,13 @@ static void print_client(FILE *out, const struct model *model, enum metric metri
 		if (metric == CYCLES)
 			print_sample(out, &series, counters->cycles);
 		if (metric == ELAPSED_CYCLES)
-			print_sample(out, &series, counters->total_cycles * series.engine->capacity);
+			print_sample(out, &series,
+				     counters->total_cycles * series.engine->capacity);
 		if (metric == SAMPLES)
 			print_sample(out, &series, counters->samples);
 
-		for (unsigned int unit = 0; metric == UNIT_SAMPLES && unit < model->nr_units; unit++) {
+		for (unsigned int unit = 0; metric == UNIT_SAMPLES && unit < model->nr_units;
+		     unit++) {
 			series.key = "unit";
 			series.value = model->unit_names[unit];
 			print_sample(out, &series, counters->unit_samples[unit]);
@@ -181,15 +186,17 @@ static void print_service(FILE *out, enum metric metric, const struct service *s
 	else if (engine->device->is_traced && metric == CGROUP_DELAYS)
 		print_delays(out, series, &service->delays);
 	else if (engine->device->is_traced)
-		print_sample(out, &series, metric == CGROUP_JOBS ? service->jobs : service->failed_jobs);
+		print_sample(out, &series,
+			     metric == CGROUP_JOBS ? service->jobs : service->failed_jobs);
 }
 
 static void print_heading(FILE *out, enum metric metric)
 {
 	const char *name = metrics[metric].name;
+	const char *type = strstr(name, "_total") ? "counter" : "gauge";
 
 	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, metrics[metric].help, name,
-		metric == CGROUP_DELAYS ? "histogram" : strstr(name, "_total") ? "counter" : "gauge");
+		metric == CGROUP_DELAYS ? "histogram" : type);
 }
 
 void print_prometheus(FILE *out, const struct model *model, const struct services *services,
@@ -205,7 +212,7 @@ void print_prometheus(FILE *out, const struct model *model, const struct service
 
 	for (enum metric metric = ENGINE_SECONDS; metric < CLIENT_SECONDS; metric++) {
 		print_heading(out, metric);
-		for_each_engine(engine, model)
+		for_each_engine(model)
 			print_engine(out, metric, engine);
 	}
 

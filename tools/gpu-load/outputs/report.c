@@ -39,7 +39,8 @@ static int by_user(const void *left, const void *right)
 static struct row *row_of(const struct model *model, struct set *rows, const struct process *user,
 			  const struct device *device, const struct engine *engine)
 {
-	struct row key = { *user, .device = device, .engine = engine, .resident_bytes = UNKNOWN }, *row;
+	struct row key = { *user, .device = device, .engine = engine, .resident_bytes = UNKNOWN };
+	struct row *row;
 
 	find_local_id(model, &key.user);
 	if (model->by_cgroup)
@@ -69,10 +70,11 @@ void note_memory(struct report *report)
 	struct row *row;
 
 	for_each_in(client, &model->clients) {
-		const struct process *user = model->by_cgroup ? user_of(client, NULL) : &client->owner;
+		const struct process *user = model->by_cgroup ? user_of(client, NULL) :
+								&client->owner;
 
-		if (!client->holders.count || client->resident_bytes == UNKNOWN || user->is_unrelated ||
-		    (model->by_cgroup && !user->cgroup_id))
+		if (!client->holders.count || client->resident_bytes == UNKNOWN ||
+		    user->is_unrelated || (model->by_cgroup && !user->cgroup_id))
 			continue;
 
 		row = row_of(model, &now, user, client->device, NULL);
@@ -95,11 +97,16 @@ static void add_rows(struct report *report)
 
 	for_each_in(usage, &report->model->usage) {
 		const struct engine *engine = usage->engine;
-		struct row *row = row_of(report->model, &report->rows, &usage->user, engine->device, engine);
+		struct row *row =
+			row_of(report->model, &report->rows, &usage->user, engine->device, engine);
 
 		add_counters(&row->counters, &usage->counters);
-		row->jobs = engine->device->is_traced ? row->jobs + (int64_t)usage->jobs : UNKNOWN;
-		row->failed_jobs = row->jobs == UNKNOWN ? UNKNOWN : row->failed_jobs + (int64_t)usage->failed_jobs;
+		row->jobs += usage->jobs;
+		row->failed_jobs += usage->failed_jobs;
+		if (!engine->device->is_traced) {
+			row->jobs = UNKNOWN;
+			row->failed_jobs = UNKNOWN;
+		}
 	}
 
 	for (size_t i = report->rows.count; i--;) {
@@ -154,11 +161,12 @@ static void add_line(struct report *report, const struct engine *engine)
 	int64_t ns = sum_rows(report, engine, total, &jobs);
 	struct engine_line *line = &report->of[engine->index];
 	const struct device *device = engine->device;
+	bool has_figures = device->is_traced || engine->had_figures || !device->was_used;
 
 	*line = (struct engine_line){
 		.is_shown = ns || (engine->in_sysfs ? now->busy_ns != UNKNOWN : device->is_present),
 		.has_total = total != UNKNOWN,
-		.busy_ns = device->is_traced || engine->had_figures || !device->was_used ? ns : UNKNOWN,
+		.busy_ns = has_figures ? ns : UNKNOWN,
 		.powered = now->hz == UNKNOWN ? UNKNOWN : now->hz > 0,
 		.jobs = growth(before->jobs, now->jobs),
 		.failed_jobs = growth(before->failed_jobs, now->failed_jobs),
@@ -199,7 +207,7 @@ void complete_report(struct report *report)
 	struct row *row;
 
 	add_rows(report);
-	for_each_engine(engine, report->model)
+	for_each_engine(report->model)
 		add_line(report, engine);
 
 	for_each_in(row, &report->rows) {

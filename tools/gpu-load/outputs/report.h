@@ -34,7 +34,7 @@ struct engine_line {
 };
 
 struct report {
-	/* The command fills in these. With a family in the model, the times are the command's own. */
+	/* The command fills in these. For "run", the engines' times are its command's own. */
 	const struct model *model;
 	int64_t elapsed_ns;
 	/* Of a report that would rather trace than poll: what that lacks, or else what it lost. */

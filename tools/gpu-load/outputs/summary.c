@@ -61,7 +61,8 @@ void summary_add(struct summary *summary, const struct model *model, const struc
 	line->delayed_from = job->submitted;
 	line->is_still_delayed = !has_ended;
 	if (delay >= SHORT_DELAY_NS) {
-		line->explanation = line->explanation ?: allocated(malloc(sizeof(struct explanation)));
+		line->explanation =
+			allocated(realloc(line->explanation, sizeof(*line->explanation)));
 		*line->explanation = explain_delay(model, job);
 	}
 }
@@ -112,7 +113,8 @@ static void print_delay(FILE *out, const struct line *line, int64_t start)
 	const struct explanation *why = line->explanation;
 
 	print_user(out, "\nThe longest delay of ", &line->user, line->engine);
-	fprintf(out, ", %.3f s into the recording%s:\n", (double)(line->delayed_from - start) / SECOND,
+	fprintf(out, ", %.3f s into the recording%s:\n",
+		(double)(line->delayed_from - start) / SECOND,
 		line->is_still_delayed ? " and not over" : "");
 
 	for (int i = 0; i < MAX_CULPRITS; i++) {
@@ -121,8 +123,10 @@ static void print_delay(FILE *out, const struct line *line, int64_t start)
 		if (!start_part(out, culprit->ns, ""))
 			continue;
 
-		print_user(out, "", &culprit->user, culprit->engine == line->engine ? NULL : culprit->engine);
-		fputs(compare_processes(&culprit->user, &line->user) ? "\n" : ", its own jobs\n", out);
+		print_user(out, "", &culprit->user,
+			   culprit->engine == line->engine ? NULL : culprit->engine);
+		fputs(compare_processes(&culprit->user, &line->user) ? "\n" : ", its own jobs\n",
+		      out);
 	}
 
 	start_part(out, why->further_culprits_ns, "other processes\n");
@@ -154,13 +158,14 @@ static void print_heading(FILE *out, const struct summary *summary, const struct
 		fprintf(out, " %s.", summary->trigger);
 	}
 	fprintf(out, "\nRecorded %" PRIu64 " jobs in %.3f s, and lost %" PRIu64 " events.\n",
-		summary->nr_jobs, (double)(summary->to - summary->from) / SECOND, summary->lost_events);
+		summary->nr_jobs, (double)(summary->to - summary->from) / SECOND,
+		summary->lost_events);
 
 	if (summary->was_cut_short)
 		fputs("The seconds of --last had more jobs than are kept.\n", out);
 	if (summary->was_broken)
 		fputs("A driver's module was removed, so some of its jobs may be missing.\n", out);
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		if (!engine->slot && !engine->device->is_traced)
 			fprintf(out, "%s is left out: its driver has no job_end event.\n",
 				engine->device->name);
@@ -186,7 +191,8 @@ void print_summary(FILE *out, struct summary *summary, const struct model *model
 	for_each_in(line, &summary->lines) {
 		if (line->running_ns) {
 			print_user(out, "\n", &line->user, line->engine);
-			fprintf(out, " is still running, for %.3f ms so far.\n", in_ms(line->running_ns));
+			fprintf(out, " is still running, for %.3f ms so far.\n",
+				in_ms(line->running_ns));
 		}
 	}
 

@@ -23,7 +23,7 @@ int engine_column_width(const struct model *model)
 {
 	size_t width = strlen("panthor");
 
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		width = MAX(width, strlen(engine->name));
 	return width;
 }
@@ -48,7 +48,7 @@ static void print_percent(FILE *out, double percent, bool bar)
 
 	fputc(' ', out);
 	for (int i = 0; i < BAR_WIDTH; i++)
-		fputc(percent == UNKNOWN ? ' ' : (i + 0.5) * 100 / BAR_WIDTH <= percent ? '#' : '.', out);
+		fputc((i + 0.5) * 100 / BAR_WIDTH <= percent ? '#' : '.', out);
 }
 
 static void print_busiest_units(FILE *out, const struct model *model, const struct row *row)
@@ -142,7 +142,7 @@ static void print_engines(const struct table *table)
 	start_headings(table, table->model->family ? "DEVICE" : clock);
 	fputs("   MHZ   MAX    JOBS FAILED\n", table->out);
 
-	for_each_engine(engine, table->model)
+	for_each_engine(table->model)
 		if (table->report->of[engine->index].is_shown)
 			print_engine(table, engine);
 
@@ -170,7 +170,8 @@ static void print_row(struct table *table, const struct row *row)
 	if (row->user.pid)
 		snprintf(pid, sizeof(pid), "%d", row->user.pid);
 	start_line(table, by_cgroup ? row->device->name : pid,
-		   row->engine ? row->engine->name : row->device->name, row->counters.ns, row->percent);
+		   row->engine ? row->engine->name : row->device->name, row->counters.ns,
+		   row->percent);
 
 	if (row->counters.cycles && table->has_cycles)
 		fprintf(out, " %9.1f", row->counters.cycles / 1e6);
@@ -192,7 +193,7 @@ static void print_rows(struct table *table)
 	for_each_in(row, &report->rows)
 		print_row(table, row);
 
-	for_each_engine(engine, table->model) {
+	for_each_engine(table->model) {
 		struct row other = { .user.command = "(other)", .device = engine->device,
 				     .engine = engine, .resident_bytes = UNKNOWN,
 				     .percent = report->of[engine->index].other_percent };
@@ -213,7 +214,8 @@ static void print_doubts(FILE *out, const struct report *report)
 
 	for_each_in(device, &model->devices)
 		if (why_no_figures(report, device))
-			fprintf(out, "%s (%s) %shas no figures: %s.\n", device->name, device->driver,
+			fprintf(out, "%s (%s) %shas no figures: %s.\n", device->name,
+				device->driver,
 				model->family && device->was_used ? "was used, and " : "",
 				why_no_figures(report, device));
 
@@ -224,10 +226,10 @@ static void print_doubts(FILE *out, const struct report *report)
 	if (report->may_have_missed)
 		fputs("Some of the command's GPU time may be missing; see gpu-load(1).\n", out);
 
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		if (report->of[engine->index].unseen_ns)
-			fprintf(out, "%s worked %.3f s for clients that were not seen.\n", engine->name,
-				(double)report->of[engine->index].unseen_ns / SECOND);
+			fprintf(out, "%s worked %.3f s for clients that were not seen.\n",
+				engine->name, (double)report->of[engine->index].unseen_ns / SECOND);
 }
 
 void print_table(FILE *out, const struct report *report)

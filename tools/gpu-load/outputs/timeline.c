@@ -154,7 +154,8 @@ void timeline_add(struct timeline *timeline, const struct job *job)
 	if (job->submitted && job->submitted < job->began)
 		at = put_wait(at, job, name, track->id, ++timeline->nr_waits);
 
-	at = put_place(start_event(at, "X", "job", name), process_id(job->engine), track->id, began);
+	at = put_place(start_event(at, "X", "job", name), process_id(job->engine), track->id,
+		       began);
 	at = put_arguments(put_microseconds(at, ",\"dur\":", ended - began), job);
 	json_file_add(&timeline->file, text, at - text);
 
@@ -168,14 +169,15 @@ static void add_mark_event(struct timeline *timeline, const struct mark *mark)
 	char text[TEXT_SIZE], *at;
 
 	if (mark->engine) {
-		at = put_place(start_event(text, "C", "clock", "clock"), process_id(mark->engine), 0,
-			       mark->time);
+		at = put_place(start_event(text, "C", "clock", "clock"), process_id(mark->engine),
+			       0, mark->time);
 		at = put_number(at, ",\"args\":{\"MHz\":", (mark->value + 500000) / 1000000);
 	} else {
 		if (!timeline->has_display)
 			name_track(timeline, "process", DISPLAY_ID, 0, "display");
 		timeline->has_display = true;
-		at = put_place(start_event(text, "i", "vblank", "vblank"), DISPLAY_ID, 0, mark->time);
+		at = put_place(start_event(text, "i", "vblank", "vblank"), DISPLAY_ID, 0,
+			       mark->time);
 		at = put_number(at, ",\"s\":\"p\",\"args\":{\"crtc\":", mark->value);
 	}
 	json_file_add(&timeline->file, text, stpcpy(at, "}}") - text);
@@ -188,12 +190,12 @@ static const char *make_head(const struct timeline *timeline, char *head)
 	char facts[256], date[32];
 
 	strftime(date, sizeof(date), "%FT%T", gmtime(&seconds));
-	sprintf(facts, "{\"lost_events\":%-20" PRIu64 ",\"start_time\":\"%s.%06dZ\",\"start_ts\":%.3f}",
-		timeline->lost_events, date, (int)(timeline->wall_clock_start % SECOND / US),
-		(double)timeline->started_at / US);
-	sprintf(head, "{\"displayTimeUnit\":\"ms\",\"metadata\":%s,\"otherData\":%s,\"traceEvents\":[\n%s%u%s",
-		facts, facts, "{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":", FIRST_ID,
-		",\"tid\":0,\"args\":{\"sort_index\":0}}");
+	sprintf(facts, "{\"lost_events\":%-20llu,\"start_time\":\"%s.%06dZ\",\"start_ts\":%.3f}",
+		(unsigned long long)timeline->lost_events, date,
+		(int)(timeline->wall_clock_start % SECOND / US), (double)timeline->started_at / US);
+	sprintf(head, "{\"displayTimeUnit\":\"ms\",\"metadata\":%s,\"otherData\":%s,%s%u%s", facts,
+		facts, "\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":",
+		FIRST_ID, ",\"tid\":0,\"args\":{\"sort_index\":0}}");
 	return head;
 }
 
@@ -202,7 +204,8 @@ static void note_lost_events(struct timeline *timeline, uint64_t lost_events)
 	char text[TEXT_SIZE], *at = start_event(text, "i", "lost", "events were lost");
 
 	at = put_place(at, FIRST_ID, 0, now_ns());
-	at = put_number(at, ",\"s\":\"g\",\"args\":{\"count\":", lost_events - timeline->lost_events);
+	at = put_number(at,
+			",\"s\":\"g\",\"args\":{\"count\":", lost_events - timeline->lost_events);
 	json_file_add(&timeline->file, text, stpcpy(at, "}}") - text);
 
 	timeline->lost_events = lost_events;
@@ -220,7 +223,7 @@ void timeline_open(struct timeline *timeline, const struct model *model)
 				     timeline->started_at;
 	json_file_open(&timeline->file, make_head(timeline, head));
 
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		if (engine->device->is_traced)
 			add_track(timeline, engine);
 }

@@ -172,7 +172,7 @@ static struct engine *engine_of_ring(struct model *model, const char *fields)
 		return engine_named(model, name);
 
 	/* Linux 6.12 does not say, and no board has two. */
-	for_each_engine(engine, model)
+	for_each_engine(model)
 		if (!strcmp(engine->device->driver, "panthor"))
 			return engine;
 
@@ -190,7 +190,9 @@ static void parse_queue(struct model *model, const struct event *event, char *fi
 	};
 
 	queued.name.handle = parse_fence(field(fields, " fence="), &queued.job.fence);
-	queued.name.queue = queued.job.fence.context ?: strtoull(field(fields, "entity="), NULL, 16);
+	queued.name.queue = queued.job.fence.context;
+	if (after(fields, "entity="))
+		queued.name.queue = strtoull(after(fields, "entity="), NULL, 16);
 	if (queued.job.engine && queued.job.engine->device->is_traced)
 		job_queued(model, &queued);
 }
@@ -228,7 +230,8 @@ static void parse_fork(struct model *model, const struct event *event, char *fie
 
 		if (after(end, " child_comm=")) {
 			*at = '\0';
-			thread_forked(model, field(fields, "comm="), parent, atoi(strrchr(end, '=') + 1));
+			thread_forked(model, field(fields, "comm="), parent,
+				      atoi(strrchr(end, '=') + 1));
 			return;
 		}
 	}
@@ -248,7 +251,8 @@ static void parse_devfreq(struct model *model, const struct event *event, char *
 	const struct engine *engine = engine_named(model, word_field(fields, "dev_name=", name));
 
 	if (engine)
-		add_mark(model, (struct mark){ event->time, engine, number_field(fields, " freq=") });
+		add_mark(model,
+			 (struct mark){ event->time, engine, number_field(fields, " freq=") });
 }
 
 /* etnaviv halves a core's clock for each step of its cooling device. */

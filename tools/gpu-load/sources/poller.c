@@ -29,7 +29,8 @@ static pid_t find_ancestor(const struct model *model, const struct poller *polle
 	if (!model->family->pid)
 		return 0;
 
-	while (pid && !bsearch(&pid, poller->unrelated, poller->nr_unrelated, sizeof(pid), by_number)) {
+	while (pid &&
+	       !bsearch(&pid, poller->unrelated, poller->nr_unrelated, sizeof(pid), by_number)) {
 		pid = process_stat(pid, STAT_PARENT);
 		if (pid < 0 || pid == getpid())
 			return pid;
@@ -56,7 +57,8 @@ static struct open_files find_files(struct model *model, struct poller *poller, 
 	size_t nr_pids = list_processes(&pids), nr_unrelated = 0;
 
 	for (size_t i = 0; i < nr_pids; i++) {
-		pid_t pid = pids[i], ancestor = model->family ? find_ancestor(model, poller, pid) : 1;
+		pid_t pid = pids[i];
+		pid_t ancestor = model->family ? find_ancestor(model, poller, pid) : 1;
 		size_t first = files.count;
 
 		if (of_all || ancestor > 0 || shares_our_file(model, pid))
@@ -105,7 +107,8 @@ static void describe_holders(struct model *model, const struct poller *poller)
 			pid_t pid = holder->process.pid;
 
 			if (model->by_cgroup)
-				holder->process.cgroup_id = cgroup_of_process(model, poller->cgroups, pid);
+				holder->process.cgroup_id =
+					cgroup_of_process(model, poller->cgroups, pid);
 			if (client->found.count == 1)
 				continue;
 
@@ -134,7 +137,8 @@ static int copy_file(struct model *model, const struct client *client, const str
 
 	/* A card's file would keep the display. And the number may be another file's by now. */
 	if (!fstat(copy, &node) && node.st_rdev != client->device->primary_node &&
-	    read_usage_stats(model, client->device, getpid(), copy, &check) && check.id == client->id)
+	    read_usage_stats(model, client->device, getpid(), copy, &check) &&
+	    check.id == client->id)
 		return copy;
 
 	close(copy);
@@ -160,7 +164,8 @@ static void keep_files(struct model *model, struct poller *poller)
 			if (client->kept_fd < 0)
 				client->kept_fd = copy_file(model, client, holder);
 		} else if (related_holder(&client->holders)) {
-			if (read_usage_stats(model, client->device, getpid(), client->kept_fd, &last))
+			if (read_usage_stats(model, client->device, getpid(), client->kept_fd,
+					     &last))
 				take_reading(model, &last, NULL);
 			else
 				poller->has_lost_a_file |= !client->reading;
@@ -185,14 +190,14 @@ void poll_everything(struct model *model, struct poller *poller)
 
 	model->polled_at = now_ns();
 	model->lacks_local_id = false;
-	for_each_engine(engine, model) {
+	for_each_engine(model) {
 		engine->totals.busy_ns = engine_value(engine, "busy_ns");
 		engine->client_hz = UNKNOWN;
 	}
 
 	read_clients(model, files);
 
-	for_each_engine(engine, model) {
+	for_each_engine(model) {
 		struct totals *totals = &engine->totals;
 		int64_t moved = engine_value(engine, "busy_ns") - totals->busy_ns;
 

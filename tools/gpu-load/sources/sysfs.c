@@ -47,7 +47,8 @@ static void describe_device(struct model *model, struct device *device, const ch
 		 readlink(path, text, sizeof(text) - 1) < 0 ? "none" : last_name(text));
 
 	snprintf(path, sizeof(path), "%s/device/profiling", node);
-	device->has_profiling_off = read_file(AT_FDCWD, path, text, sizeof(text)) > 0 && !atoi(text);
+	device->has_profiling_off = read_file(AT_FDCWD, path, text, sizeof(text)) > 0 &&
+				    !atoi(text);
 
 	for (size_t i = 0; i < totals.gl_pathc; i++) {
 		struct engine *engine;

@@ -118,7 +118,8 @@ static bool make_instance(struct trace *trace)
 	if (mkdtemp(trace->instance)) {
 		remove_at_any_end(trace);
 		trace->folder = open(trace->instance, O_PATH | O_CLOEXEC);
-		trace->pipe = openat(trace->folder, "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+		trace->pipe =
+			openat(trace->folder, "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	}
 	error = errno;
 	sigprocmask(SIG_SETMASK, &original, NULL);
@@ -148,19 +149,24 @@ static bool set_up_instance(struct trace *trace)
 	       set(trace, "tracing_on", "1");
 }
 
+static void say_why_not(struct trace *trace, const char *lack)
+{
+	snprintf(trace->lack, sizeof(trace->lack), "%s", lack);
+}
+
 static void explain_error(struct trace *trace, int error)
 {
 	if (error == EACCES || error == EPERM)
-		strcpy(trace->lack, "only root may use " TRACEFS);
+		say_why_not(trace, "only root may use " TRACEFS);
 	else if (error == ENOENT && trace->folder < 0)
-		strcpy(trace->lack, "tracefs is not mounted on " TRACEFS);
+		say_why_not(trace, "tracefs is not mounted on " TRACEFS);
 	else
 		snprintf(trace->lack, sizeof(trace->lack),
 			 "cannot set up an instance in " TRACEFS ": %s", strerror(error));
 }
 
 /* Returns true if it had to be switched on. *@exists is set if the kernel has it. */
-static bool enable(const struct trace *trace, const char *event, bool *exists)
+static bool switch_on(const struct trace *trace, const char *event, bool *exists)
 {
 	char path[128], state[8];
 
@@ -177,14 +183,14 @@ static bool enable_events(struct trace *trace, struct model *model)
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		if (!(events[i].wanted_for & ~trace->wanted))
-			enable(trace, events[i].name, &exists);
+			switch_on(trace, events[i].name, &exists);
 
 	for_each_in(device, &model->devices) {
 		char event[3 * NAME_SIZE];
 		bool was_off;
 
 		snprintf(event, sizeof(event), "%s/%s_job_end", device->driver, device->driver);
-		was_off = enable(trace, event, &exists);
+		was_off = switch_on(trace, event, &exists);
 		if (!is_first && device->is_traced && (was_off || !exists)) {
 			trace->was_broken = true;
 			model->queue.count = 0;
@@ -203,7 +209,8 @@ bool trace_start(struct trace *trace, struct model *model, unsigned int wanted)
 	if (!make_instance(trace) || !set_up_instance(trace))
 		explain_error(trace, errno);
 	else if (!enable_events(trace, model))
-		strcpy(trace->lack, "the kernel has no etnaviv_job_end or panthor_job_end trace event");
+		say_why_not(trace,
+			    "the kernel has no etnaviv_job_end or panthor_job_end trace event");
 	else
 		trace->is_on = true;
 

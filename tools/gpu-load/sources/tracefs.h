@@ -8,7 +8,7 @@
 
 #define TRACEFS		"/sys/kernel/tracing"
 
-/* How long the events may lie unread. The buffer holds five times as much at 20,000 jobs a second. */
+/* How long events lie unread. At 20,000 jobs a second they fill a fifth of the buffer. */
 #define TRACE_PERIOD_NS	(50 * MS)
 
 /* The events that are wanted beside those of the jobs. */
@@ -21,7 +21,7 @@ struct trace {
 	bool is_on;
 	/* Why it is not on. */
 	char lack[160];
-	/* Those that found the buffer full: in all, and by the kernel's count, which can restart. */
+	/* Those that found the buffer full: in all, and by the kernel's count since a reset. */
 	uint64_t lost_events, kernels_count;
 	/* A driver's module has been removed, which empties the buffer. */
 	bool was_broken;

@@ -98,7 +98,8 @@ void warn_about(const char *problem, const char *name, int error)
 {
 	fprintf(stderr, "gpu-load: %s '", problem);
 	print_text(stderr, name, FOR_TERMINAL);
-	fprintf(stderr, "': %s\n", error == EBUSY ? "another gpu-load is using it" : strerror(error));
+	fprintf(stderr, "': %s\n",
+		error == EBUSY ? "another gpu-load is using it" : strerror(error));
 	fflush(stderr);
 }
 
