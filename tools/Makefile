@@ -7,21 +7,24 @@ CFLAGS ?= -O2
 NAMES := $(patsubst %/,%,$(wildcard gpu-*/))
 PROGRAMS := $(addprefix $O/,$(NAMES))
 
-all: $(NAMES) $O/gpu-load.1
+COPIES := $(addprefix $O/,gpu-load.1 gpu-load-exporter.service gpu-load.rules.yml)
+
+all: $(NAMES) $(COPIES)
 $(NAMES): %: $O/%
 
 $O/gpu-check: LINKING := -ldl -lm
 $O/gpu-load: LINKING := -static
 
-$O/gpu-load.1: gpu-load/gpu-load.1
+VPATH := gpu-load gpu-load/exporter
+$(COPIES): $O/%: %
 	install -Dm644 $< $@
 
 # Renamed, because a guest may be copying it.
 .SECONDEXPANSION:
-$(PROGRAMS): $$(wildcard $$(@F)/*.[ch] common/*.[ch])
+$(PROGRAMS): $$(wildcard $$(@F)/*.[ch] $$(@F)/*/*.[ch] common/*.[ch])
 	mkdir -p $O
 	$(CC) -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(CFLAGS) \
-		-Icommon -o $@.new $(filter %.c,$^) $(LDFLAGS) $(LINKING)
+		-Icommon -iquote $(@F) -o $@.new $(filter %.c,$^) $(LDFLAGS) $(LINKING)
 	mv $@.new $@
 
 .PHONY: all $(NAMES)
