@@ -6,8 +6,8 @@
 
 # follow NAME PID: the spaces that have worked so far belong to the programs before it.
 follow() {
-	touch programs spaces
-	gpu-truth --clients | awk -v owner="$(awk 'END { print $1 }' programs)" '
+	touch programs spaces ended
+	gpu-truth --clients | grep -vxFf ended | awk -v owner="$(awk 'END { print $1 }' programs)" '
 		FILENAME == "spaces" { known[$1] }
 		owner && sub(/.*-client/, "", $1) && !($1 in known) { known[$1]; print $1, owner }' spaces - >new
 	cat new >>spaces
@@ -24,8 +24,11 @@ run() {
 	sed -i "\$s/0\$/$!/" programs
 }
 
-# The last program has ended.
-forget() { sed -i '$d' programs; }
+# The last program has ended, and so have its jobs. The next one may get its address space.
+forget() {
+	sed -i '$d' programs
+	gpu-truth --clients >ended
+}
 
 # snapshot CORE: one line for each figure of that core, in ns or in samples.
 snapshot() {

@@ -52,9 +52,9 @@ run_scene() {
 
 	check "$title: glmark2 is still drawing" kill $glmark2
 	wait $glmark2 2>/dev/null
-	forget
 	# Its last jobs, and the fading of its window, are no part of the next scene.
 	sleep 3
+	forget
 	check "$title: glmark2 draws on the GPU" has glmark2.log "GL_RENDERER: +$renderer"
 	[ -z "$GALLIUM_HUD" ] || check "$title: Mesa knows the HUD's query" test -z "$(grep gallium_hud glmark2.log)"
 

@@ -46,8 +46,8 @@ end() {
 	pid=$(last_pid)
 	check "$1: it is still running" kill "$pid"
 	wait "$pid" 2>/dev/null
-	forget
 	sleep 3
+	forget
 }
 
 use_core() {

@@ -22,9 +22,8 @@
  * If a group's wait ends, and its object is set back before the scheduler has read
  * it, the group goes uncharged until the next tick.
  *
- * No timestamp says when a wait began. It is taken to begin at the last event before
- * it is found, which is normally its own interrupt, unless that is over a millisecond
- * ago. If a new job ends the wait, that job's timestamp says when.
+ * No timestamp says when a wait began, so it is charged until it is found. If a new
+ * job ends the wait, that job's timestamp says when.
  *
  * The jobs' timestamps take out the time before a queue started, and the time after
  * it finished. So neither the doorbell's delay nor the interrupt's is charged. Without
@@ -183,14 +182,12 @@ static void find_end(const struct panthor_ledger *ledger, struct panthor_ledger_
 {
 	struct panthor_ledger_job *job, *next;
 
-	queue->end = queue->start;
 	list_for_each_entry_safe(job, next, &queue->jobs, node) {
 		ktime_t end;
 
 		if (job->seqno > done) {
-			if (!queue->waits || now - queue->end > MAX_DELAY_NS)
-				queue->end = now;
-			queue->release = queue->end;
+			queue->end = now;
+			queue->release = now;
 			return;
 		}
 
@@ -363,20 +360,11 @@ void panthor_ledger_update_queue(struct panthor_ledger *ledger, struct panthor_l
 		settle(ledger, now);
 	queue->can_run = can_run;
 	queue->priority = priority;
-	queue->waits = false;
+	if (!can_run)
+		queue->wake_sample = NULL;
 	list_queue(ledger, queue);
 }
 EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_update_queue);
-
-/* Call for all of a group's queues, and then say that they cannot run. */
-void panthor_ledger_queue_waits(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue)
-{
-	guard(spinlock_irqsave)(&ledger->lock);
-
-	queue->waits = true;
-	queue->wake_sample = NULL;
-}
-EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_queue_waits);
 
 /* A waiting @queue goes on no sooner than @job starts. Call before saying that it can run. */
 void panthor_ledger_queue_wakes_with(struct panthor_ledger *ledger,

@@ -98,9 +98,6 @@ struct panthor_ledger_queue {
 	/** @can_run: Its group has a slot, and does more than wait. */
 	bool can_run;
 
-	/** @waits: The group has been found to only wait, at some time since the last event. */
-	bool waits;
-
 	/** @wake_sample: The opening timestamp of the job that may end the wait, or NULL. */
 	const u64 *wake_sample;
 
@@ -239,7 +236,6 @@ void panthor_ledger_queue_init(struct panthor_ledger_queue *queue, struct pantho
 			       const u64 *seqno);
 void panthor_ledger_update_queue(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue,
 				 bool can_run, int priority, ktime_t now);
-void panthor_ledger_queue_waits(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue);
 void panthor_ledger_queue_wakes_with(struct panthor_ledger *ledger,
 				     struct panthor_ledger_queue *queue,
 				     const struct panthor_ledger_job *job);

@@ -283,35 +283,26 @@ static void eviction_is_free(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cycles(gpu, A), MS(2));
 }
 
-/* A job waits for the next one, on another queue, after so much work. Then it works for 2 ms. */
-static s64 wait_for_next_job(struct mock_gpu *gpu, ktime_t now, s64 work)
+/* A job waits for the next one, on another queue, and then works for 2 ms. */
+static void wait_ends_when_the_next_job_starts(struct kunit *test)
 {
-	struct mock_queue *waiter = &gpu->queues[A], *waker = &gpu->queues[A2];
-	s64 before = ns(gpu, A, now);
+	struct mock_gpu *gpu = test->priv;
 
-	begin(gpu, A, now);
-	start(gpu, A, now + US(20));
-	now += work + US(100);
-	panthor_ledger_queue_waits(&gpu->ledger, &waiter->base);
-	set_resident(gpu, A, false, now);
+	begin(gpu, A, 0);
+	start(gpu, A, US(20));
+	set_resident(gpu, A, false, US(50));
 
-	begin(gpu, A2, now);
-	panthor_ledger_queue_wakes_with(&gpu->ledger, &waiter->base, &waker->jobs[waker->ended]);
-	set_resident(gpu, A, true, now);
-	start(gpu, A2, now + US(20));
-	finish(gpu, A2, now + US(21));
-	finish(gpu, A, now + US(2020));
-	end(gpu, A2, now + MS(3));
-	end(gpu, A, now + MS(3));
+	begin(gpu, A2, US(100));
+	panthor_ledger_queue_wakes_with(&gpu->ledger, &gpu->queues[A].base,
+					&gpu->queues[A2].jobs[0]);
+	set_resident(gpu, A, true, US(100));
+	start(gpu, A2, US(120));
+	finish(gpu, A2, US(121));
+	finish(gpu, A, US(2120));
+	end(gpu, A2, MS(3));
+	end(gpu, A, MS(3));
 
-	return ns(gpu, A, now + MS(3)) - before;
-}
-
-/* The 80 us of the wait are free, unless earlier work would be lost with them. */
-static void wait_for_the_next_job_is_free(struct kunit *test)
-{
-	KUNIT_EXPECT_EQ(test, wait_for_next_job(test->priv, 0, 0), MS(2));
-	KUNIT_EXPECT_EQ(test, wait_for_next_job(test->priv, MS(10), MS(3)), MS(5) + US(80));
+	KUNIT_EXPECT_EQ(test, ns(gpu, A, MS(3)), US(30) + MS(2));
 }
 
 /* The GPU is powered down in the middle of a job, and its counters start again from 0. */
@@ -697,7 +688,7 @@ static struct kunit_case panthor_accounting_cases[] = {
 	KUNIT_CASE(overlapping_queues_count_once),
 	KUNIT_CASE(queues_may_run_in_another_order),
 	KUNIT_CASE(eviction_is_free),
-	KUNIT_CASE(wait_for_the_next_job_is_free),
+	KUNIT_CASE(wait_ends_when_the_next_job_starts),
 	KUNIT_CASE(counters_may_restart_during_a_job),
 	KUNIT_CASE(read_that_overtakes_a_completion_stands),
 	KUNIT_CASE(stale_samples_are_ignored),
