@@ -110,7 +110,7 @@ static inline void tell_job(struct model *model, struct told_job job)
 	tell_end(model, &job);
 }
 
-static const inline struct job *job_named(const struct model *model, const char *name)
+static inline const struct job *job_named(const struct model *model, const char *name)
 {
 	for (size_t i = model->history.jobs.count; i--;) {
 		const struct job *job = ring_item(&model->history.jobs, i);

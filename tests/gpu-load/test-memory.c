@@ -91,6 +91,24 @@ TEST(services_beyond_the_limit_are_summed_up)
 	EXPECT_TRUE(strstr(text, "cgroup=\"(other)\",le=\"0.004\"} 47600\n"));
 }
 
+/* More jobs end than are remembered, while one on the NPU does not. */
+TEST(exporter_counts_every_delay_beside_a_long_job)
+{
+	struct told_job infer = { NPU, 2, "infer", NULL, { 20, 1 }, MS, MS };
+	struct model *model = new_model(1000);
+	struct services services = {};
+
+	model->by_cgroup = true;
+	tell_scheduler(model, MS, "queue", &infer);
+	tell_scheduler(model, MS, "run", &infer);
+	run_services(model, &services, 1, 9, SECOND);
+	run_services(model, &services, 11, 19, SECOND);
+	end_interval(model, &services, 20 * SECOND);
+
+	EXPECT_TRUE(sum_of(PRINTED(print_prometheus(out, model, &services, 0)),
+			   "\ngpu_cgroup_job_delay_seconds_count") == 1800);
+}
+
 /* An hour of 60 frames a second, with a vblank for each. */
 TEST(flight_recorder_keeps_only_its_seconds)
 {

@@ -207,6 +207,66 @@ BOARD_TEST(flight_recorder_ends_while_a_job_is_stuck)
 	finish_work(_metadata);
 }
 
+/* One client has several queues, and another has long been idle. */
+BOARD_TEST(flight_recorder_takes_no_running_job_for_a_delay)
+{
+	pid_t pid = start_recording("-o /tmp/flight --last 2 --until-wait 20");
+
+	shell("gpu-work panthor --queues 3 --job-us 100000 --period-us 370000 --seconds 5");
+	shell("gpu-work etnaviv --job-us 1500000 --period-us 15500000 --seconds 17");
+	end_recording(_metadata, pid, SIGUSR1);
+	EXPECT_NO_OUTPUT("was delayed");
+	EXPECT_OUTPUT("Recorded 1 jobs in 2.0");
+}
+
+/* Jobs lose their ends, in each of the places between a job's events. One job goes on. */
+BOARD_TEST(flight_recorder_takes_no_lost_event_for_a_hang)
+{
+	pid_t pid = start_recording("-o /tmp/flight --last 60");
+
+	ASSERT_EQ(shell("echo 8 >$(echo %s/instances/*/buffer_size_kb)", TRACEFS), 0);
+	sleep_ns(10 * SECOND);
+	for (int i = 0; i < 4; i++) {
+		submit_at("long", PANTHOR, now_ns(), (struct job){ .us = 4000000 });
+		kill(pid, SIGSTOP);
+		flood(&self->client, 500 + 50 * i);
+		kill(pid, SIGCONT);
+		sleep_ns(12 * SECOND);
+	}
+	end_recording(_metadata, pid, SIGINT);
+	EXPECT_NO_OUTPUT("does not end");
+	EXPECT_NO_OUTPUT("still running");
+}
+
+BOARD_TEST(drivers_may_come_and_go)
+{
+	const char *insert = "insmod /opt/modules/*-panthor.ko; sleep 2";
+	pid_t pid;
+
+	ASSERT_EQ(shell("rmmod panthor"), 0);
+	pid = start_recording("-o /dev/null");
+	shell("sleep 1; %s; gpu-work panthor --seconds 1; sleep 1; rmmod panthor; sleep 3", insert);
+	must(client_submit(&self->client, (struct job){ .us = 5000000 }));
+	sleep_ns(2 * SECOND);
+	shell("gpu-work etnaviv --seconds 0.005 >&- 2>&- & sleep 0.1");
+	end_recording(_metadata, pid, SIGINT);
+	EXPECT_OUTPUT("Recorded 100 jobs");
+	EXPECT_OUTPUT("into the recording and not over");
+	must(client_wait(&self->client));
+	shell("%s", insert);
+}
+
+BOARD_TEST(mounted_file_and_log_are_written_in_place)
+{
+	must(unshare(CLONE_NEWNS));
+	ASSERT_EQ(shell("cd /tmp; seq 9999 >host; touch inside; mount --bind host inside"), 0);
+	EXPECT_EQ(shell("gpu-load record -o /tmp/inside gpu-work etnaviv --seconds 1"), 0);
+	EXPECT_EQ(jobs_in("/tmp/host"), 100);
+
+	shell("gpu-load run -o /proc/self/fd/1 echo hello >/tmp/log; cat /tmp/log");
+	EXPECT_OUTPUT("hello\n");
+}
+
 #define TRACING_STATE									\
 	"cd " TRACEFS "; ls instances; cat tracing_on set_event trace_options trace_clock "	\
 	"buffer_size_kb events/*/*_job_end/enable"

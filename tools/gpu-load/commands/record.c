@@ -70,16 +70,6 @@ static void take_jobs(void *context)
 	}
 }
 
-/* A poll costs time, so there is one only if a job is old enough to matter. */
-static bool needs_poll(const struct recording *recording)
-{
-	const struct queue *queue = &recording->model->queue;
-	int64_t age = MIN(recording->options->until_wait_ns ?: SECOND, SECOND);
-
-	return !queue->estimated_at ||
-	       (queue->count && queue->list[0].job.submitted < now_ns() - age);
-}
-
 /* Once a second, or before the history would lose a job that has not been judged. */
 static void check_unfinished_jobs(struct recording *recording)
 {
@@ -91,14 +81,6 @@ static void check_unfinished_jobs(struct recording *recording)
 		return;
 
 	recording->checked_at = now_ns();
-	if (!is_crowded && !needs_poll(recording)) {
-		trace_check(&recording->monitor->trace, model);
-		forget_clients(model, now_ns() - HANG_NS);
-		/* Only the other commands read it. */
-		set_clear(&model->usage);
-		return;
-	}
-
 	monitor_update(recording->monitor);
 	for (size_t i = 0; recording->is_waiting && i < model->queue.count; i++)
 		check_trigger(recording, &model->queue.list[i].job);
@@ -143,6 +125,7 @@ static void hold_stop_signals(sigset_t *stops)
 	sigemptyset(stops);
 	sigaddset(stops, SIGINT);
 	sigaddset(stops, SIGTERM);
+	sigaddset(stops, SIGUSR1);
 	sigaction(SIGHUP, NULL, &on_hangup);
 	if (on_hangup.sa_handler != SIG_IGN)
 		sigaddset(stops, SIGHUP);
@@ -170,7 +153,7 @@ static void finish(struct recording *recording)
 
 	summary->from = model->started_at;
 	if (recording->is_waiting) {
-		summary->from = MAX(summary->from, model->history.forgotten_until);
+		summary->from = MAX(summary->from, model->history.kept_from);
 		summary->was_cut_short = model->history.jobs.count == MOST_KEPT_JOBS;
 		write_kept_jobs(recording);
 	}

@@ -10,6 +10,7 @@
 #include "outputs/json.h"
 #include "outputs/table.h"
 #include "sources/command.h"
+#include "util/replacement.h"
 #include "util/text.h"
 
 static bool start_family(struct family *family, char **command)
@@ -80,8 +81,7 @@ static bool measure(struct monitor *monitor, const struct options *options, stru
 
 static bool write_report(FILE *out, const struct options *options, const struct report *report)
 {
-	/* This fails for a device or a pipe, which has nothing to cut off. */
-	if (out != stderr && ftruncate(fileno(out), 0) && errno != EINVAL)
+	if (out != stderr && !is_stream(options->output) && ftruncate(fileno(out), 0))
 		return false;
 
 	(options->json ? print_json : print_table)(out, report);

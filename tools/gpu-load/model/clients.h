@@ -46,6 +46,8 @@ struct account {
 	int64_t polled_ns, traced_ns, charged_ns;
 	/* By so much traced_ns can be too low. */
 	int64_t doubt_ns;
+	/* What the polls were ahead by when it last had no job: the time in lost events. */
+	int64_t lost_ns;
 	/* Of the latest job that was submitted since the trace started. */
 	struct process submitter;
 };

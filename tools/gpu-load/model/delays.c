@@ -24,16 +24,40 @@ struct stretch {
 	int64_t from, to;
 };
 
-/* Goes through the jobs that have not ended, and then back through those that have. */
-static const struct job *job_number(const struct model *model, size_t number)
+/* How many jobs of the history may have begun by then. */
+static size_t count_until(const struct history *history, int64_t time)
+{
+	size_t low = 0, high = history->jobs.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const struct job *job = ring_item(&history->jobs, middle);
+
+		if (job->ended - history->longest_ns <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/*
+ * Goes through the jobs that have not ended, and then back through those that may have run in
+ * the stretch, on any engine. *@number starts at 0.
+ */
+static const struct job *next_job(const struct model *model, struct stretch stretch, size_t *number)
 {
 	const struct ring *ended = &model->history.jobs;
+	size_t all = model->queue.count + ended->count;
+	const struct job *job;
 
-	if (number < model->queue.count)
-		return &model->queue.list[number].job;
+	if (*number < model->queue.count)
+		return &model->queue.list[(*number)++].job;
+	if (*number == model->queue.count)
+		*number = all - count_until(&model->history, stretch.to);
 
-	number -= model->queue.count;
-	return number < ended->count ? ring_item(ended, ended->count - 1 - number) : NULL;
+	job = *number < all ? ring_item(ended, all - ++*number) : NULL;
+	return job && job->ended > stretch.from ? job : NULL;
 }
 
 static int64_t overlap(const struct job *job, struct stretch stretch)
@@ -41,18 +65,15 @@ static int64_t overlap(const struct job *job, struct stretch stretch)
 	return MAX(MIN(job->ended, stretch.to) - MAX(job->began, stretch.from), 0);
 }
 
-/* Returns the next job that may have run in the stretch, or NULL. *@number starts at 0. */
 static const struct job *next_in(const struct model *model, struct stretch stretch, size_t *number)
 {
 	const struct job *job;
 
-	while ((job = job_number(model, (*number)++))) {
-		if (job->ended <= stretch.from && *number > model->queue.count)
-			return NULL;
+	while ((job = next_job(model, stretch, number)))
 		if (job->engine == stretch.engine && job->charged && overlap(job, stretch))
-			return job;
-	}
-	return NULL;
+			break;
+
+	return job;
 }
 
 /* The part of a stretch that the jobs which lie wholly in it have left over. */
@@ -207,14 +228,17 @@ static void explain_by_engine(struct inquiry *inquiry, struct stretch stretch, i
 }
 
 /*
- * The job of that fence, or of the latest before it in its context: a job without commands has
+ * The job of the fence, or of the latest before it in its context: a job without commands has
  * no event. The scheduler may wait for a job's start instead, whose context is one lower.
  */
-static const struct job *job_of_fence(const struct model *model, struct fence fence)
+static const struct job *job_awaited_by(const struct model *model, const struct job *waiter)
 {
+	/* A fence signals a little after its job has ended. */
+	struct stretch wait = { NULL, waiter->submitted - 100 * MS, waiter->began };
+	struct fence fence = waiter->awaited;
 	const struct job *job, *latest = NULL;
 
-	for (size_t number = 0; (job = job_number(model, number)); number++) {
+	for (size_t number = 0; (job = next_job(model, wait, &number));) {
 		if (job->fence.context - fence.context > 1 || job->fence.seqno > fence.seqno)
 			continue;
 		if (!latest || job->fence.seqno > latest->fence.seqno)
@@ -237,7 +261,7 @@ static int64_t explain_by_fence(struct inquiry *inquiry, const struct job *job, 
 	if (!job->awaited.context)
 		return job->is_watched ? from : latest;
 
-	awaited = chain < MAX_CHAIN ? job_of_fence(inquiry->model, job->awaited) : NULL;
+	awaited = chain < MAX_CHAIN ? job_awaited_by(inquiry->model, job) : NULL;
 	ended = awaited ? MAX(from, MIN(awaited->ended, MIN(job->began, to))) : from;
 	if (ended > from) {
 		from = explain_by_fence(inquiry, awaited, from, ended, chain + 1);

@@ -110,13 +110,13 @@ void job_signalled(struct model *model, uint64_t handle)
 	remove_queued(&model->queue, find_queued(&model->queue, handle));
 }
 
-/* For a job that was running when the trace started. Can return NULL. */
+/* For a job that was running when the trace started, or lost events. Can return NULL. */
 struct job *queue_earlier_job(struct model *model, const struct client *client,
 			      struct engine *engine)
 {
 	struct queued_job queued = {
 		.job = { .engine = engine, .client_id = client->id, .user = client->owner,
-			 .handed_over = model->started_at },
+			 .handed_over = MAX(model->started_at, model->queue.emptied_at) },
 	};
 
 	queued.job.user.is_unrelated = model->family;
@@ -141,6 +141,7 @@ struct job *oldest_handed_over(const struct model *model, const struct engine *e
 static void drop_oldest(struct history *history)
 {
 	history->forgotten_until = ((struct job *)ring_item(&history->jobs, 0))->ended;
+	history->kept_from = MAX(history->kept_from, history->forgotten_until);
 	ring_drop_oldest(&history->jobs);
 	history->nr_judged -= !!history->nr_judged;
 	history->nr_written -= !!history->nr_written;
@@ -154,6 +155,7 @@ static void remember(struct history *history, const struct job *job)
 	if (history->jobs.count == history->most_jobs)
 		drop_oldest(history);
 
+	history->longest_ns = MAX(history->longest_ns, job->ended - job->began);
 	ring_add(&history->jobs, sizeof(*job));
 	for (place = history->jobs.count - 1; place; place--) {
 		const struct job *before = ring_item(&history->jobs, place - 1);
@@ -178,7 +180,7 @@ void job_ended(struct model *model, struct job *job, uint64_t handle)
 		job->handed_over = queued->job.handed_over;
 		replace_stand_in(model, job, queued->job.client_id);
 	}
-	for (size_t i = 0; !job->submitted && !queued && i < model->queue.count; i++) {
+	for (size_t i = 0; !queued && i < model->queue.count; i++) {
 		const struct job *earlier = &model->queue.list[i].job;
 
 		if (!earlier->submitted && earlier->engine == job->engine &&
@@ -196,15 +198,18 @@ void job_ended(struct model *model, struct job *job, uint64_t handle)
 
 /*
  * Hands out each job of the history once, as soon as its delay can be explained. That is when
- * the jobs that may have run beside it have ended, or a poll has shown how far they are.
+ * the jobs that may have run beside it have ended, or a poll has shown how far they are. A job
+ * that is about to be dropped cannot wait for that.
  */
 struct job *next_to_judge(struct model *model)
 {
 	struct history *history = &model->history;
+	bool can_wait = history->jobs.count - history->nr_judged < history->most_jobs / 4 * 3;
 	struct job *job;
 
 	for (;; history->nr_judged++) {
-		if (history->nr_judged == history->jobs.count || !model->queue.estimated_at)
+		if (history->nr_judged == history->jobs.count ||
+		    (can_wait && !model->queue.estimated_at))
 			return NULL;
 
 		job = ring_item(&history->jobs, history->nr_judged);
@@ -215,7 +220,7 @@ struct job *next_to_judge(struct model *model)
 	for (size_t i = 0; job->ended > model->queue.estimated_at && i < model->queue.count; i++) {
 		int64_t handed_over = model->queue.list[i].job.handed_over;
 
-		if (handed_over && handed_over < job->ended)
+		if (can_wait && handed_over && handed_over < job->ended)
 			return NULL;
 	}
 
@@ -246,6 +251,7 @@ void forget_old_jobs(struct model *model, int64_t now)
 	if (history->nr_judged < history->jobs.count)
 		now = ((struct job *)ring_item(&history->jobs, history->nr_judged))->ended;
 	from = now - history->kept_ns;
+	history->kept_from = MAX(history->kept_from, from);
 
 	while (history->jobs.count && ((struct job *)ring_item(&history->jobs, 0))->ended < from)
 		drop_oldest(history);

@@ -56,6 +56,8 @@ struct queue {
 	size_t count;
 	/* Up to then, their times and statuses have been filled in from a poll. */
 	int64_t estimated_at;
+	/* When it was last emptied, because events were lost. */
+	int64_t emptied_at;
 };
 
 struct history {
@@ -64,8 +66,10 @@ struct history {
 	/* Set by the command: at most so many, and none that ended longer ago, unless that is 0. */
 	size_t most_jobs;
 	int64_t kept_ns;
-	/* The end of the latest job that has been dropped. */
-	int64_t forgotten_until;
+	/* The end of the latest job that has been dropped, and since when all are kept. */
+	int64_t forgotten_until, kept_from;
+	/* No job has taken longer from its beginning to its end. */
+	int64_t longest_ns;
 	/* At least so many of the oldest have been judged, and written. */
 	size_t nr_judged, nr_written;
 };

@@ -204,6 +204,8 @@ static void charge_running_job(struct model *model, struct client *client, struc
 	user = job ? &job->user : user_of(client, engine);
 	if (account->polled_ns > account->charged_ns)
 		charge_up_to(usage_of(model, user, engine), engine, account, account->polled_ns);
+	if (!job && is_known(&account->submitter))
+		account->lost_ns = account->charged_ns - account->traced_ns;
 }
 
 /*
@@ -236,21 +238,33 @@ static void charge_job_without_file(struct model *model, struct engine *engine)
 			 account->traced_ns + model->polled_at - only->handed_over));
 }
 
-/* Makes it look as if it had ended at the poll. Only a client's oldest job is taken to run. */
-static void estimate_queued_job(struct model *model, struct job *job)
+static bool is_first_of_its_queue(const struct queue *queue, const struct queued_job *queued)
 {
+	for (const struct queued_job *ahead = queue->list; ahead < queued; ahead++)
+		if (ahead->name.queue == queued->name.queue)
+			return false;
+
+	return true;
+}
+
+/* Makes it look as if it had ended at the poll. A client's oldest job gets all of its time. */
+static void estimate_queued_job(struct model *model, struct queued_job *queued)
+{
+	struct job *job = &queued->job;
 	struct client *client = find_client(model, job->engine->device, job->client_id);
 	const struct account *account = client ? client->on[job->engine->slot] : NULL;
+	int64_t ran = account ? account->charged_ns - account->traced_ns - account->lost_ns : 0;
 
 	job->ended = MAX(model->polled_at, MAX(job->submitted, job->handed_over));
 	job->charged = 0;
-	if (account && job == oldest_handed_over(model, job->engine, job->client_id))
-		job->charged = MIN(account->charged_ns - account->traced_ns,
-				   job->ended - job->handed_over);
+	if (ran > 0 && job == oldest_handed_over(model, job->engine, job->client_id))
+		job->charged = MIN(ran, job->ended - job->handed_over);
 
-	job->status = job->charged ? RUNNING : WAITING;
-	job->began = job->charged && !runs_in_order(job->engine) ? job->handed_over :
-								   job->ended - job->charged;
+	job->began = job->ended - job->charged;
+	if (ran > 0 && job->handed_over && !runs_in_order(job->engine) &&
+	    is_first_of_its_queue(&model->queue, queued))
+		job->began = job->handed_over;
+	job->status = job->began < job->ended ? RUNNING : WAITING;
 }
 
 /* Adds what has not ended yet. Call after a poll of all clients, and the events up to it. */
@@ -271,7 +285,7 @@ void complete_usage(struct model *model)
 		charge_job_without_file(model, engine);
 
 	for (size_t i = 0; i < model->queue.count; i++)
-		estimate_queued_job(model, &model->queue.list[i].job);
+		estimate_queued_job(model, &model->queue.list[i]);
 	model->queue.estimated_at = model->polled_at;
 }
 

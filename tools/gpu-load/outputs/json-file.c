@@ -8,6 +8,7 @@
  */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -90,10 +91,16 @@ void json_file_open(struct json_file *file, const char *head)
 
 	json_file_add(file, head, strlen(head));
 	json_file_flush(file);
-	if (file->error)
+	if (file->error) {
 		replacement_abandon(&file->place);
-	else if (!replacement_commit(&file->place))
-		file->error = errno;
+	} else if (!replacement_commit(&file->place)) {
+		/* A file that is mounted by itself, as in a container, cannot be replaced. */
+		close(file->fd);
+		file->fd = open(file->place.path, O_RDWR | O_TRUNC | O_CLOEXEC);
+		file->error = file->fd < 0 ? errno : 0;
+		file->written = 0;
+		json_file_flush(file);
+	}
 }
 
 /* To one of the same length. A stream cannot. */

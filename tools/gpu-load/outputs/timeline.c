@@ -218,7 +218,7 @@ void timeline_open(struct timeline *timeline, const struct model *model)
 	struct timespec wall;
 
 	clock_gettime(CLOCK_REALTIME, &wall);
-	timeline->started_at = MAX(model->started_at, model->history.forgotten_until);
+	timeline->started_at = MAX(model->started_at, model->history.kept_from);
 	timeline->wall_clock_start = wall.tv_sec * SECOND + wall.tv_nsec - now_ns() +
 				     timeline->started_at;
 	json_file_open(&timeline->file, make_head(timeline, head));

@@ -191,10 +191,7 @@ static bool enable_events(struct trace *trace, struct model *model)
 
 		snprintf(event, sizeof(event), "%s/%s_job_end", device->driver, device->driver);
 		was_off = switch_on(trace, event, &exists);
-		if (!is_first && device->is_traced && (was_off || !exists)) {
-			trace->was_broken = true;
-			model->queue.count = 0;
-		}
+		trace->was_broken |= !is_first && device->is_traced && (was_off || !exists);
 		device->is_traced |= exists;
 		any |= exists;
 	}
@@ -251,9 +248,12 @@ void trace_check(struct trace *trace, struct model *model)
 	trace->kernels_count = count;
 	trace->lost_events += lost;
 
-	/* A job whose end was lost would seem to run for ever. */
-	if (lost)
+	/* A job whose end was lost would seem to run for ever. Its submit may be still unread. */
+	if (lost || trace->has_just_lost) {
 		model->queue.count = 0;
+		model->queue.emptied_at = model->polled_at;
+	}
+	trace->has_just_lost = lost;
 	enable_events(trace, model);
 }
 

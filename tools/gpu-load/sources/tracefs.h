@@ -23,6 +23,7 @@ struct trace {
 	char lack[160];
 	/* Those that found the buffer full: in all, and by the kernel's count since a reset. */
 	uint64_t lost_events, kernels_count;
+	bool has_just_lost;
 	/* A driver's module has been removed, which empties the buffer. */
 	bool was_broken;
 };

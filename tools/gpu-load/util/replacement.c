@@ -35,16 +35,21 @@ static bool lock_name(const char *path)
 	return false;
 }
 
+/* Even if one of the first three leads to a file, that is the shell's, and may be a log. */
+bool is_stream(const char *path)
+{
+	struct stat old;
+
+	return after(path, "/dev/std") || after(path, "/dev/fd/") || after(path, "/proc/") ||
+	       (!stat(path, &old) && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode));
+}
+
 /* Until the program ends. Fails with EBUSY if another gpu-load has claimed the file. */
 bool replacement_claim(struct replacement *file, const char *path)
 {
-	struct stat old;
 	int fd;
 
-	/* Even if one of these leads to a file, that is the shell's, and may be a log. */
-	file->is_stream = after(path, "/dev/std") || after(path, "/dev/fd/") ||
-			  after(path, "/proc/") ||
-			  (!stat(path, &old) && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode));
+	file->is_stream = is_stream(path);
 	if (file->is_stream || !realpath(path, file->path))
 		snprintf(file->path, sizeof(file->path), "%s", path);
 	if (file->is_stream)

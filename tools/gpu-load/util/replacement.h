@@ -14,6 +14,8 @@ struct replacement {
 	bool is_stream;
 };
 
+bool is_stream(const char *path);
+
 /* These set errno if they fail. */
 bool replacement_claim(struct replacement *file, const char *path);
 int replacement_open(struct replacement *file);
