@@ -110,10 +110,10 @@ static inline void tell_job(struct model *model, struct told_job job)
 	tell_end(model, &job);
 }
 
-static inline const struct job *job_named(const struct model *model, const char *name)
+static inline struct job *job_named(const struct model *model, const char *name)
 {
 	for (size_t i = model->history.jobs.count; i--;) {
-		const struct job *job = ring_item(&model->history.jobs, i);
+		struct job *job = ring_item(&model->history.jobs, i);
 
 		if (!strcmp(job->user.command, name))
 			return job;

@@ -23,7 +23,7 @@ ends_in() {
 }
 
 cd /tmp || exit
-check "the test lists its subtests" test "$($igt --list-subtests | wc -l)" = 10
+check "the test lists its subtests" test "$($igt --list-subtests | wc -l)" = 11
 for driver in etnaviv panthor; do
 	for subtest in $($igt --list-subtests); do
 		result=$(expected $driver "$subtest")

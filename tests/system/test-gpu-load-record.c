@@ -219,21 +219,20 @@ BOARD_TEST(flight_recorder_takes_no_running_job_for_a_delay)
 	EXPECT_OUTPUT("Recorded 1 jobs in 2.0");
 }
 
-/* Jobs lose their ends, in each of the places between a job's events. One job goes on. */
+/* Long after the start, the buffer overflows while one job goes on. */
 BOARD_TEST(flight_recorder_takes_no_lost_event_for_a_hang)
 {
-	pid_t pid = start_recording("-o /tmp/flight --last 60");
+	pid_t pid = start_recording("-o /dev/null --last 1");
 
-	ASSERT_EQ(shell("echo 8 >$(echo %s/instances/*/buffer_size_kb)", TRACEFS), 0);
-	sleep_ns(10 * SECOND);
-	for (int i = 0; i < 4; i++) {
-		submit_at("long", PANTHOR, now_ns(), (struct job){ .us = 4000000 });
-		kill(pid, SIGSTOP);
-		flood(&self->client, 500 + 50 * i);
-		kill(pid, SIGCONT);
-		sleep_ns(12 * SECOND);
-	}
+	sleep_ns(11 * SECOND);
+	submit_at("long", PANTHOR, now_ns(), (struct job){ .us = 4500000 });
+	sleep_ns(200 * MS);
+	kill(pid, SIGSTOP);
+	shell("gpu-work etnaviv --job-us 100 --period-us 250 --seconds 3");
+	kill(pid, SIGCONT);
+	sleep_ns(12 * SECOND);
 	end_recording(_metadata, pid, SIGINT);
+	EXPECT_GT(figure("", "and lost"), 0);
 	EXPECT_NO_OUTPUT("does not end");
 	EXPECT_NO_OUTPUT("still running");
 }
