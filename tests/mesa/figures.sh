@@ -7,9 +7,10 @@
 # follow NAME PID: the spaces that have worked so far belong to the programs before it.
 follow() {
 	touch programs spaces ended
-	gpu-truth --clients | grep -vxFf ended | awk -v owner="$(awk 'END { print $1 }' programs)" '
+	gpu-truth --clients | awk -v owner="$(awk 'END { print $1 }' programs)" '
 		FILENAME == "spaces" { known[$1] }
-		owner && sub(/.*-client/, "", $1) && !($1 in known) { known[$1]; print $1, owner }' spaces - >new
+		FILENAME == "ended" { old[$0] }
+		owner && !($0 in old) && sub(/.*-client/, "", $1) && !($1 in known) { known[$1]; print $1, owner }' spaces ended - >new
 	cat new >>spaces
 	echo "$1 $2" >>programs
 }
