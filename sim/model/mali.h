@@ -85,6 +85,8 @@ struct mali_group {
 	unsigned int works_running, priority;
 	/* When the firmware will have saved or restored it, or 0. */
 	ktime_t switch_end;
+	/* When the firmware gets to the driver's requests, or 0. */
+	ktime_t answer_time;
 	bool running, idle;
 };
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Plays the firmware's side of the global, group and stream interfaces. */
 
+#include <linux/moduleparam.h>
+
 #include "mali.h"
 
 /*
@@ -157,6 +159,10 @@ static void ring_streams(struct mali_group *group, ktime_t now)
 	}
 }
 
+/* No figure is known for a real firmware. */
+static u32 answer_delay_ns;
+module_param(answer_delay_ns, uint, 0600);
+
 static void start_group(struct mali_group *group, bool resume, ktime_t now)
 {
 	for (unsigned int i = 0; i < MALI_STREAMS; i++) {
@@ -242,12 +248,20 @@ static void serve_group(struct mali_group *group, ktime_t now)
 {
 	u32 req = READ_ONCE(group->input->req), changed = req ^ group->output->ack;
 
+	if (!group->answer_time && (changed & CSG_REQ_MASK))
+		group->answer_time = now + answer_delay_ns;
+	if (now < group->answer_time) {
+		gpusim_wake_at(&mali.device, group->answer_time);
+		return;
+	}
+
 	if ((changed & CSG_STATE_MASK) && !change_state(group, req & CSG_STATE_MASK, now))
 		return;
 
 	if (changed & (CSG_STATE_MASK | CSG_ENDPOINT_CONFIG))
 		group->priority = FIELD_GET(CSG_EP_REQ_PRIORITY_MASK, group->input->endpoint_req);
 
+	group->answer_time = 0;
 	report_status(group);
 	acknowledge(&group->output->doorbell_ack, group->input->doorbell_req, ~0);
 	if (acknowledge(&group->output->ack, req, CSG_REQ_MASK))
@@ -259,6 +273,7 @@ void mali_firmware_stop(void)
 	for (unsigned int i = 0; i < mali.group_count; i++) {
 		stop_group(&mali.groups[i], false, gpusim_now);
 		mali.groups[i].switch_end = 0;
+		mali.groups[i].answer_time = 0;
 	}
 
 	mali.mcu = MCU_DISABLED;
@@ -313,9 +328,11 @@ static void run_group(struct mali_group *group, ktime_t now)
 void mali_firmware_step(struct gpusim_device *device, ktime_t now)
 {
 	for (unsigned int i = 0; i < mali.group_count; i++) {
-		if (mali.groups[i].switch_end)
+		bool is_switching = mali.groups[i].switch_end;
+
+		if (is_switching || mali.groups[i].answer_time)
 			serve_group(&mali.groups[i], now);
-		else if (mali.groups[i].running)
+		if (!is_switching && mali.groups[i].running)
 			run_group(&mali.groups[i], now);
 	}
 

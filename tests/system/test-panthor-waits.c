@@ -61,9 +61,10 @@ BOARD_TEST(group_with_a_working_queue_is_busy)
 /* As with panvk, a frame's first job waits for the second, which comes 150 us later. */
 BOARD_TEST(short_wait_for_the_next_job_is_not_charged)
 {
-	for (int delay_us = 10; delay_us <= 300; delay_us += 290) {
+	for (int i = 0; i < 4; i++) {
 		set_up(&self->client, 3);
-		write_number(IRQ_DELAY, delay_us * US);
+		write_number(IRQ_DELAY, i % 2 ? 300 * US : 10 * US);
+		write_number(GPUSIM_DIR "/answer_delay_ns", i / 2 * 100 * US);
 		for (int frame = 0; frame < 100; frame++) {
 			self->client.streams[DATA] = 0;
 			SUBMIT(0, WAIT_FOR_DATA, OWN_WORK(1));
@@ -74,6 +75,7 @@ BOARD_TEST(short_wait_for_the_next_job_is_not_charged)
 
 		EXPECT_NEAR(reported_ns(&self->client), 100 * MS, 2 * MS);
 	}
+	write_number(GPUSIM_DIR "/answer_delay_ns", 0);
 }
 
 /* The CPU ends a wait, and the next job's doorbell makes the firmware notice. */

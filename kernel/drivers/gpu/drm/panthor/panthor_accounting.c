@@ -22,8 +22,10 @@
  * If a group's wait ends, and its object is set back before the scheduler has read
  * it, the group goes uncharged until the next tick.
  *
- * No timestamp says when a wait began, so it is charged until it is found. If a new
- * job ends the wait, that job's timestamp says when.
+ * No timestamp says when a wait began. It is taken to begin at the last event before
+ * it is found, for up to a millisecond of each job. That is its own interrupt, unless
+ * a job overtakes that; any work since the last event is then lost. If a new job ends
+ * the wait, that job's timestamp says when.
  *
  * The jobs' timestamps take out the time before a queue started, and the time after
  * it finished. So neither the doorbell's delay nor the interrupt's is charged. Without
@@ -182,12 +184,16 @@ static void find_end(const struct panthor_ledger *ledger, struct panthor_ledger_
 {
 	struct panthor_ledger_job *job, *next;
 
+	queue->end = queue->start;
 	list_for_each_entry_safe(job, next, &queue->jobs, node) {
 		ktime_t end;
 
 		if (job->seqno > done) {
-			queue->end = now;
-			queue->release = now;
+			if (queue->waits && now - queue->end <= job->slack)
+				job->slack -= now - queue->end;
+			else
+				queue->end = now;
+			queue->release = queue->end;
 			return;
 		}
 
@@ -360,11 +366,21 @@ void panthor_ledger_update_queue(struct panthor_ledger *ledger, struct panthor_l
 		settle(ledger, now);
 	queue->can_run = can_run;
 	queue->priority = priority;
+	queue->waits = false;
 	if (!can_run)
 		queue->wake_sample = NULL;
 	list_queue(ledger, queue);
 }
 EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_update_queue);
+
+/* @queue has waited since the last event. Call before saying that it cannot run. */
+void panthor_ledger_queue_waits(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue)
+{
+	guard(spinlock_irqsave)(&ledger->lock);
+
+	queue->waits = !list_empty(&queue->jobs);
+}
+EXPORT_SYMBOL_IF_KUNIT(panthor_ledger_queue_waits);
 
 /* A waiting @queue goes on no sooner than @job starts. Call before saying that it can run. */
 void panthor_ledger_queue_wakes_with(struct panthor_ledger *ledger,

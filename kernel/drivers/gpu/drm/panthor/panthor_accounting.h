@@ -98,6 +98,9 @@ struct panthor_ledger_queue {
 	/** @can_run: Its group has a slot, and does more than wait. */
 	bool can_run;
 
+	/** @waits: It has done no work since the last event. */
+	bool waits;
+
 	/** @wake_sample: The opening timestamp of the job that may end the wait, or NULL. */
 	const u64 *wake_sample;
 
@@ -230,12 +233,13 @@ bool panthor_ledger_check_timer(struct panthor_ledger *ledger, struct panthor_cl
 				struct panthor_clocks second);
 void panthor_ledger_set_clocks(struct panthor_ledger *ledger, struct panthor_clocks clocks);
 void panthor_ledger_power_up(struct panthor_ledger *ledger, struct panthor_clocks clocks);
-void panthor_ledger_settle(struct panthor_ledger *ledger, ktime_t now);
 
+void panthor_ledger_settle(struct panthor_ledger *ledger, ktime_t now);
 void panthor_ledger_queue_init(struct panthor_ledger_queue *queue, struct panthor_account *account,
 			       const u64 *seqno);
 void panthor_ledger_update_queue(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue,
 				 bool can_run, int priority, ktime_t now);
+void panthor_ledger_queue_waits(struct panthor_ledger *ledger, struct panthor_ledger_queue *queue);
 void panthor_ledger_queue_wakes_with(struct panthor_ledger *ledger,
 				     struct panthor_ledger_queue *queue,
 				     const struct panthor_ledger_job *job);

@@ -283,14 +283,16 @@ static void eviction_is_free(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cycles(gpu, A), MS(2));
 }
 
-/* A job waits for the next one, on another queue, and then works for 2 ms. */
+/* A job's wait interrupts at 50 us, and ends with another queue's job. It then works for 2 ms. */
 static void wait_ends_when_the_next_job_starts(struct kunit *test)
 {
 	struct mock_gpu *gpu = test->priv;
 
 	begin(gpu, A, 0);
 	start(gpu, A, US(20));
-	set_resident(gpu, A, false, US(50));
+	panthor_ledger_settle(&gpu->ledger, US(50));
+	panthor_ledger_queue_waits(&gpu->ledger, &gpu->queues[A].base);
+	set_resident(gpu, A, false, US(90));
 
 	begin(gpu, A2, US(100));
 	panthor_ledger_queue_wakes_with(&gpu->ledger, &gpu->queues[A].base,
@@ -303,6 +305,22 @@ static void wait_ends_when_the_next_job_starts(struct kunit *test)
 	end(gpu, A, MS(3));
 
 	KUNIT_EXPECT_EQ(test, ns(gpu, A, MS(3)), US(30) + MS(2));
+}
+
+/* With no event since the job started, the time may have been work, and there is a limit. */
+static void wait_hides_at_most_a_millisecond(struct kunit *test)
+{
+	struct mock_gpu *gpu = test->priv;
+
+	begin(gpu, A, 0);
+	start(gpu, A, US(20));
+	for (int i = 1; i <= 2; i++) {
+		panthor_ledger_queue_waits(&gpu->ledger, &gpu->queues[A].base);
+		set_resident(gpu, A, false, i * US(600));
+		set_resident(gpu, A, true, i * US(600));
+	}
+
+	KUNIT_EXPECT_EQ(test, ns(gpu, A, US(1200)), US(600));
 }
 
 /* The GPU is powered down in the middle of a job, and its counters start again from 0. */
@@ -689,6 +707,7 @@ static struct kunit_case panthor_accounting_cases[] = {
 	KUNIT_CASE(queues_may_run_in_another_order),
 	KUNIT_CASE(eviction_is_free),
 	KUNIT_CASE(wait_ends_when_the_next_job_starts),
+	KUNIT_CASE(wait_hides_at_most_a_millisecond),
 	KUNIT_CASE(counters_may_restart_during_a_job),
 	KUNIT_CASE(read_that_overtakes_a_completion_stands),
 	KUNIT_CASE(stale_samples_are_ignored),
