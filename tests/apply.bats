@@ -195,12 +195,84 @@ two_at_once() {
 	done
 }
 
-@test "with no record, a whole series gets a revert commit" {
-	git fetch -q "$PATCHED" main
-	git reset -q --hard FETCH_HEAD
+@test "in a fresh clone, an earlier release is upgraded or taken out, and the kernel's own fix stays" {
+	git am -qs "$PROJECT"/patches/etnaviv-security/*hole.patch
+	git tag stable
+	toy_series old
+	project apply
+	toy_series new
+	git clone -q . "$HOME/upgraded"
+	git clone -q . "$HOME/reverted"
+
+	project unapply TREE="$HOME/reverted"
+	git -C "$HOME/reverted" diff --exit-code stable
+	[[ $(git -C "$HOME/reverted" rev-parse HEAD^) == "$(git rev-parse HEAD)" ]]
+
+	TREE=$HOME/upgraded
+	project apply
+	same_as "$PATCHED"
+	rm -r "$TREE/.git/gpu-load"
 	project unapply
-	same_as "$STOCK_TREE"
-	[[ $(git rev-parse HEAD^) == "$(git rev-parse FETCH_HEAD)" ]]
+	git -C "$TREE" diff --exit-code stable
+}
+
+@test "in a clone without history, unapply leaves the fixes" {
+	git clone -q --depth 1 "file://$PATCHED" "$HOME/shallow"
+	project apply TOPICS="etnaviv-security etnaviv-fixes"
+	project unapply TREE="$HOME/shallow"
+	same_as "$HOME/shallow"
+}
+
+@test "after a reset that drops the last patches, both commands go on" {
+	for steps in unapply "apply unapply"; do
+		project apply
+		git reset -q --hard HEAD~2
+		for step in $steps; do project "$step"; done
+		[[ $(git log --format=%s) == Start ]]
+	done
+}
+
+@test "after the tarball has been unpacked again, both commands go on" {
+	rm -rf .git
+	for steps in unapply "apply unapply"; do
+		toy_series old
+		project apply
+		toy_series new
+		project apply
+		cp -r "$STOCK_TREE/." .
+		for step in $steps; do project "$step"; done
+		diff -r "$STOCK_TREE" .
+	done
+}
+
+@test "a sparse clone without blobs, a SHA-256 repository and a linked driver get the series, and lose it" {
+	git config uploadpack.allowFilter true
+	git clone -q --filter=blob:none --sparse "file://$PWD" "$HOME/sparse"
+	git -C "$HOME/sparse" sparse-checkout set "$DRIVER"
+	cp -a "$STOCK_TREE" "$HOME/sha256"
+	(cd "$HOME/sha256" && git init -q --object-format=sha256 && git add -A && git commit -qm Start)
+	cp -a "$STOCK_TREE" "$HOME/linked"
+	mv "$HOME/linked/$DRIVER" "$HOME/driver"
+	ln -s "$HOME/driver" "$HOME/linked/$DRIVER"
+
+	for TREE in "$HOME"/{sparse,sha256,linked}; do
+		project patches OUT="$TREE.flat"
+		project apply
+		diff -r "$PATCHED/$DRIVER/" "$TREE/$DRIVER/"
+		project unapply
+		diff -r "$STOCK_TREE/$DRIVER/" "$TREE/$DRIVER/"
+	done
+
+	cd "$TREE" && commit_all Link
+	run -2 project apply
+	[[ $output == *"etnaviv is a link"*"make patches"* ]]
+}
+
+@test "patches are fitted to a checkout with Windows line ends" {
+	git -c core.autocrlf=true clone -q . "$HOME/crlf"
+	project patches OUT="$HOME/flat" TREE="$HOME/crlf"
+	git am -q "$HOME"/flat/*.patch
+	same_as "$PATCHED"
 }
 
 @test "Ctrl-C while git writes the files leaves a tree that both commands take" {

@@ -124,12 +124,43 @@ patched_content() {
 }
 
 # bats test_tags=slow
-@test "a merge works from a base that has since taken one of the fixes" {
-	git -C "$MY_LINUX" am -q "$PROJECT"/patches/etnaviv-fixes-buffers/0006-*
-	git -C "$MY_LINUX" push -q "$XDG_STATE_HOME/gpu-load/bases/${BASE:-mainline}.git" HEAD
+@test "a merge starts from the release that the series was made on, or says how to get that" {
+	bases=$XDG_STATE_HOME/gpu-load/bases
+	rm "$bases/linux-$MADE_ON.git"
+	cp -a "$MY_LINUX" "$HOME/linux-$MADE_ON"
 	make_drift
-	commit_all "$MY_LINUX" Drift
+	commit_all "$MY_LINUX" "Linux $KERNEL_LINE.999"
+	git -C "$MY_LINUX" push -q "$bases/${BASE:-mainline}.git" HEAD
+	refuses "a merge needs Linux $MADE_ON" make -s apply TREE="$MY_LINUX" TOPICS=etnaviv
+
+	folder=${KERNEL_ORG#file://}/pub/linux/kernel/v${KERNEL_LINE%.*}.x
+	mkdir -p "$folder"
+	tar -C "$HOME" --exclude=.git -cJf "$folder/linux-$MADE_ON.tar.xz" "linux-$MADE_ON"
+	(cd "$folder" && touch "linux-$KERNEL_LINE.999.tar.xz" && sha256sum linux-* >sha256sums.asc)
 	make -s apply TREE="$MY_LINUX" TOPICS=etnaviv
+}
+
+# bats test_tags=slow
+@test "a further #include and a second device table do not stop the series" {
+	sed -i 's|^#include <linux/thermal.h>$|&\n\n#include <vendor.h>|' "$MY_LINUX/$ETNAVIV/etnaviv_gpu.c"
+	sed -i 's|^MODULE_DEVICE_TABLE(of, dt_match);$|&\n\nstatic const struct acpi_device_id vendor[] = {\n\t{}\n};|' \
+		"$MY_LINUX/drivers/gpu/drm/panthor/panthor_drv.c"
+	without_git
+	make -s apply TREE="$MY_LINUX"
+	[[ $(cat "$MY_LINUX"/drivers/gpu/drm/*/*.c | grep -c '<vendor.h>\| vendor\[\]') == 2 ]]
+	sed -i '/<vendor.h>/,+1d; / vendor\[\]/,+3d' "$MY_LINUX"/drivers/gpu/drm/*/*.c
+	[[ $(content_of "$MY_LINUX") == $(patched_content) ]]
+}
+
+# bats test_tags=slow
+@test "without a record or a history, unapply leaves the fixes" {
+	without_git
+	make -s apply TREE="$MY_LINUX"
+	rm -r "$MY_LINUX/.gpu-load"
+	make -s unapply TREE="$MY_LINUX"
+	cp -a "$SMALL_BASE" "$HOME/fixed"
+	make -s apply TREE="$HOME/fixed" TOPICS="etnaviv-security etnaviv-fixes panthor-fixes"
+	diff -r -x .gpu-load "$MY_LINUX" "$HOME/fixed"
 }
 
 # bats test_tags=slow
@@ -196,7 +227,7 @@ patched_content() {
 	make -s patches OUT="$HOME/flat folder"
 	cd "$HOME/flat folder"
 	[[ $(grep -l '^Upstream-Status: ' -- *.patch) == "$(ls -- *.patch)" ]]
-	[[ $(grep '^CONFIG' gpu-load.cfg) == CONFIG_HIGH_RES_TIMERS=y ]]
+	[[ $(grep '^CONFIG' gpu-load.cfg) == *HIGH_RES_TIMERS=y*FTRACE=y* && $(<README) == *"exactly Linux $MADE_ON."*TREE=* ]]
 
 	cp -a "$SMALL_BASE" "$HOME/plain"
 	for patch in *.patch; do patch -s -d "$HOME/plain" -p1 --fuzz=0 --no-backup-if-mismatch <"$patch"; done
@@ -231,7 +262,7 @@ patched_content() {
 	make -s patches OUT="$HOME/flat" TOPICS=etnaviv TREE="$MY_LINUX"
 	[[ $(content_of "$MY_LINUX") == "$before" ]]
 
-	run -1 grep -il '^Subject.*panthor\|CONFIG_DRM_PANTHOR' "$HOME"/flat/*
+	run -1 grep -il '^Subject.*panthor' "$HOME"/flat/*
 	for patch in "$HOME"/flat/*.patch; do patch -s -d "$MY_LINUX" -p1 --fuzz=0 <"$patch"; done
 	grep -q etnaviv_sampler_init "$MY_LINUX/$ETNAVIV/etnaviv_gpu.c"
 }

@@ -40,6 +40,7 @@ setup() {
 	commit_all "$MY_LINUX"
 	# In place of the download, for three-way merges.
 	git clone -q --bare "$MY_LINUX" "$XDG_STATE_HOME/gpu-load/bases/${BASE:-mainline}.git"
+	ln -s "${BASE:-mainline}.git" "$XDG_STATE_HOME/gpu-load/bases/linux-$MADE_ON.git"
 	cd "$PROJECT" || return
 }
 

@@ -52,3 +52,27 @@ merge() { "$BATS_TEST_DIRNAME/../scripts/board/merge-lists.sh" base tree series;
 	write tree '\tif (first)\n\t\tmove(job);\n\tsignal(job);\n'
 	run -1 merge
 }
+
+@test "whole statements that the tree adds above, below or at the series' place stay" {
+	write base '\tmove(job);\n'
+	write series '\tmove(job, now);\n'
+	write tree '\tif (odd) {\n\t\tlog("}");\n\t}\n\tmove(job);\n\t/* Ours. */\n\tnote(job);\n'
+	sed 's/move(job/&, now/' tree >expected
+	merge
+	diff tree expected
+
+	write series '\tmove(job);\n\tcount(job);\n'
+	write tree '\tmove(job);\n\tnote(job);\n'
+	merge
+	write expected '\tmove(job);\n\tcount(job);\n\tnote(job);\n'
+	diff tree expected
+}
+
+@test "it is a conflict if the tree's lines govern ours, or jump" {
+	write base '\tmove(job);\n'
+	write series '\tmove(job, now);\n'
+	for lines in '\tif (odd)\n' '\tif (odd) {\n' '\tif (odd)\n\t\treturn;\n' 'again:\n' '#ifdef ODD\n' '\t/*\n'; do
+		write tree '%b\tmove(job);\n' "$lines"
+		run -1 merge
+	done
+}

@@ -21,10 +21,18 @@ if [[ -e $tree/.git ]]; then
 	[[ ! $dirty || $(tree_git log -g -1 --format=%gs) != make\ * ]] || ! tree_git diff --cached --quiet 'HEAD@{1}' || die "$UNWRITTEN"
 	[[ ! $dirty ]] || die "$tree has uncommitted changes; commit or stash them first:"$'\n'"$dirty"
 	for records in "$records" "$git_dir/gpu-load" "$home/gpu-load"; do [[ ! -d $records ]] || break; done
+	for folder in "$tree"/drivers/gpu/drm/{etnaviv,panthor}; do
+		[[ ! -L $folder ]] || die "$folder is a link, and git cannot commit through one.
+Commit a copy of the folder in its place, or write the patches with 'make patches TREE='"
+	done
+elif grep -q $'\r$' "$tree/Makefile"; then
+	die "$tree has Windows line ends, with which a kernel does not build; unpack it again on Linux"
 fi
 . "$SCRIPTS/board/records.sh"
 read_patches
+[[ $head || ! $known ]] || forget_if_overwritten
 take_out
+[[ $known || ! $head ]] || take_out_unrecorded
 
 # Sets "root" to a snapshot of "onto". If that is not the "clean" tree, the branch cannot go back.
 root=$(snapshot "$tree" "$onto") before=$root
@@ -86,7 +94,7 @@ replace_files() {
 		case $change in
 		A) mkdir -p "$tree/$(dirname "$path")" && mv "$new/$path" "$tree/$path" ;;
 		M) cp --attributes-only --preserve=mode,ownership "$tree/$path" "$new/$path" && mv -f "$new/$path" "$tree/$path" ;;
-		D) rm -f "$tree/$path" && rmdir --ignore-fail-on-non-empty "$tree/$(dirname "$path")" ;;
+		D) remove_file "$path" ;;
 		esac || die "$tree is only partly changed. Mend the cause, and run this command again"
 	done
 	rm -r "$new"

@@ -13,14 +13,31 @@ make_scratch
 mkdir "$SCRATCH"/{fit,mails}
 fit_git init -q
 
+# add_blobs REPOSITORY: of the lines "HASH MODE PATH". They go by content, since that
+# repository may use another kind of hash, or have to fetch them first.
+add_blobs() {
+	{
+		printf 'commit refs/blobs\ncommitter - <-> 0 +0000\ndata 0\n'
+		sed 's/ [0-9]* /&inline /' | git -C "$1" cat-file --batch=$'M %(rest)\ndata %(objectsize)'
+	} | fit_git fast-import --quiet --force || die "git cannot read the files of $1"
+	fit_git ls-tree -r refs/blobs | fit_git update-index --index-info
+}
+
 # snapshot FOLDER [COMMIT]: checks out a commit of the "paths" in FOLDER or its COMMIT, and prints it.
 snapshot() {
+	local path format='%(objectname) %(objectmode) %(path)'
+
 	fit_git read-tree --reset -u "$(fit_git mktree </dev/null)"
 	if [[ ${2:-} ]]; then
-		git -C "$1" rev-parse --path-format=absolute --git-path objects >>"$SCRATCH/fit/.git/objects/info/alternates"
-		git -C "$1" ls-tree "$2" -- "${paths[@]}" | fit_git update-index --index-info
+		git -C "$1" ls-tree --format="$format" "$2" -- "${paths[@]}" | add_blobs "$1"
 	else
-		fit_git --work-tree="$1" update-index --add --remove -- "${paths[@]}"
+		for path in "${paths[@]}"; do [[ ! -f $1/$path ]] || echo "$path"; done | sort -u |
+			(cd "$1" && xargs -rd '\n' cp -L --parents -t "$SCRATCH/fit")
+		chmod -R u+w "$SCRATCH/fit/"*
+		fit_git -c core.autocrlf=input -c core.safecrlf=false add -Af
+		# The files that a sparse checkout leaves out.
+		[[ ! -e $1/.git ]] || git -C "$1" ls-files -ts -- "${paths[@]}" |
+			awk '$1 == "S" { print $3, $2, $5 }' | add_blobs "$1"
 	fi
 	fit_git checkout -qf "$(fit_git commit-tree -m Snapshot "$(fit_git write-tree)")"
 	fit_git rev-parse HEAD
@@ -63,24 +80,23 @@ unneeded() {
 # A three-way merge needs the files that each patch was made on. Sets "original" to those commits.
 replay_on_base() {
 	"$SCRIPTS/queue/install-packages.sh" tree
-	base=$("$SCRIPTS/queue/base.sh")
+	base=$("$SCRIPTS/queue/base.sh" --made-on) || die "a merge needs Linux $MADE_ON, on which the series was made; nothing was changed.
+If Debian has dropped it, add KERNEL_ORG=https://cdn.kernel.org. Or give a tree of that release as LINUX="
 	echo '* merge=lists' | install -D /dev/stdin "$SCRATCH/fit/.git/info/attributes"
 	fit_git config merge.lists.driver "$(printf %q "${SCRIPTS//%/%%}/board/merge-lists.sh") %O %A %B"
 
-	# The base is its line's newest release, which may have taken some of the fixes.
-	find_present "$(snapshot "$base" HEAD)"
-	fit_git commit -q --allow-empty -m "Without the series"
+	snapshot "$base" HEAD >/dev/null
 	for patch in "${series[@]}"; do original[$patch]=$(! apply_exactly "$patch" || fit_git rev-parse HEAD); done
 }
 
 merge_patch() {
-	[[ ${original[$1]} ]] || die "$1 fits neither $tree nor the newest Linux $KERNEL_LINE; nothing was changed.
+	[[ ${original[$1]} ]] || die "$1 fits neither $tree nor ${LINUX:-Linux $MADE_ON}; nothing was changed.
 Give a tree that it does fit as LINUX=, to merge from."
 	fit_git cherry-pick -n "${original[$1]}" &>/dev/null ||
 		die "$1 conflicts with $tree; nothing was changed. Both change the same place in:
 $(conflicts)
-If you do not need that driver, choose the other with TOPICS=, after 'make unapply' if the tree has an
-earlier series. Otherwise resolve it by hand, with:
+If you do not need that driver, choose the other with TOPICS=. If the tree has an earlier release of the
+series, fetch its whole history, or start from a tree without it. Otherwise resolve it by hand, with:
   make rebase BASE=$BASE LINUX=${tree@Q}"
 	fit_git commit -q -C "${original[$1]}" >/dev/null
 }
@@ -98,7 +114,7 @@ fit_series() {
 		elif apply_exactly "$patch"; then
 			continue
 		elif [[ ! ${original[$patch]+replayed} ]]; then
-			say "$patch does not fit as it is. Merging, with Linux $KERNEL_LINE as the third side"
+			say "$patch does not fit as it is. Merging, with ${LINUX:-Linux $MADE_ON} as the third side"
 			replay_on_base
 			fit_series
 			return

@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: merge-lists.sh ORIGINAL TREE'S SERIES'
 # A git merge driver. git takes changes on neighbouring lines for a conflict, and in code
-# it is right to. This settles two kinds:
+# it is right to. This settles three kinds:
 # - The series only adds or removes an #include or a makefile's object. The order of those
 #   means nothing outside a conditional.
+# - The tree only adds whole statements or declarations, none of which jumps.
 # - The tree has the lines that the series changes, and their neighbours, one tab deeper
 #   or shallower, as when a scoped_guard() has replaced a lock and an unlock.
 
@@ -22,6 +23,24 @@ perl -MList::Util=min,max -0pi -e '
 		my @kept = $without->($tree, [$without->($base, $series)]);
 		my @added = $without->([$without->($series, $base)], $tree);
 		return join "", @added && $added[0] eq $series->[0] ? (@added, @kept) : (@kept, @added);
+	}
+	sub stands_alone {
+		my $code = $_[0] =~ s{/\*.*?\*/|//[^\n]*|"(\\.|[^"\n])*"|^#(include|define) .*?(?<!\\)$}{}gmsr;
+
+		1 while $code =~ s/\([^()]*\)//g;
+		# A function may return, but a block within one may not.
+		$code =~ s/^\{$ .*? ^\}$/;/gmsx;
+		return 0 if $code =~ /\b(return|goto|break|continue|case)\b|^\s*\w+:$|^\s*#|\A\s*else\b/m;
+		1 while $code =~ s/\{[^{}]*\}/;/g;
+		return $code =~ /\A([^{}()]*[;,])?\s*\z/ && $code !~ m{/\*|\*/};
+	}
+	sub settle_beside {
+		my ($tree, $base, $series) = @_;
+		my ($above, $below) = $tree =~ /\A(.*?)^\Q$base\E(.*)/ms or return;
+
+		return if $base eq "" ? !stands_alone($series) : $below =~ /^\Q$base\E/m;
+		return if !stands_alone($above) || !stands_alone($below);
+		return "$above$series$below";
 	}
 	sub settle_indented {
 		my ($tree, $base, $series) = ($_[0], map { [split /^/] } @_[1, 2]);
@@ -45,5 +64,5 @@ perl -MList::Util=min,max -0pi -e '
 	}
 	s{^<{7} tree\n(.*?)^\|{7} base\n(.*?)^={7}\n(.*?)^>{7} series\n}{
 		my ($conflict, @sides) = ($&, $1, $2, $3);
-		settle_list(@sides) // settle_indented(@sides) // $conflict
+		settle_list(@sides) // settle_beside(@sides) // settle_indented(@sides) // $conflict
 	}gmse' "$2" && ! grep -qx '<<<<<<< tree' "$2"

@@ -17,9 +17,11 @@ cd "$SCRATCH/out"
 if [[ ${TREE:-} ]]; then
 	# The files, not a commit: a build system often leaves its own patches uncommitted.
 	before=$(snapshot "$tree")
+	made_for="the Linux $(kernel_version "$tree") that was given as TREE. Make them again when that changes."
 	fit_series
 	fit_git format-patch -q -N --zero-commit --no-signature -o "$SCRATCH/out" "$before"
 else
+	made_for="exactly Linux $MADE_ON. For any other kernel, make them with TREE=its-source."
 	for i in "${!wanted[@]}"; do
 		cp "$(mail_of "${wanted[i]}")" "$(printf %04d $((i + 1)))-$(basename "$(unnumbered "${wanted[i]}")")"
 	done
@@ -32,11 +34,11 @@ patches=(*.patch)
 # Yocto refuses a patch without this line.
 sed -i '/^X-Overrides: /d; 0,/^---$/s//---\nUpstream-Status: Pending\n/' "${patches[@]}"
 
-for driver in $(touched_drivers "${patches[@]}"); do
-	cat "$ROOT/kunit-configs/board-$driver.config"
-done >gpu-load.cfg
+cp "$ROOT/kunit-configs/board.config" gpu-load.cfg
 
+echo "These patches are for $made_for" >README
 {
+	sed 's/^/# /' README
 	# shellcheck disable=SC2016 # BitBake expands it
 	echo 'FILESEXTRAPATHS:prepend := "${THISDIR}:"'
 	printf 'SRC_URI:append = " file://%s"\n' "${patches[@]}" gpu-load.cfg
@@ -45,3 +47,4 @@ done >gpu-load.cfg
 mkdir -p "$out"
 cp ./* "$out/"
 say "Wrote ${#patches[@]} patches to $out"
+say "They are for $made_for"

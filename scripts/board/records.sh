@@ -3,6 +3,7 @@
 # Each "make apply" leaves a record: a numbered git bundle of the touched files before and after.
 
 SERIES_NAME="the GPU load series for etnaviv and panthor"
+remove_file() { rm -f "$tree/$1" && find "$tree/${1%/*}" -maxdepth 0 -type d -empty -delete; }
 noted() { fit_git log -1 --format=%B "$1" | sed -n "s/^$2: //p"; }
 
 # The records' numbers, which are their tags too, the newest first.
@@ -54,6 +55,61 @@ $(fit_git diff --stat "$clean" "$without")"
 	clean=$without
 }
 
+# After a reset into the series' commits, makes the record stand for those that are left, up to "last".
+shorten_record() {
+	local fork first
+
+	fork=$(tree_git merge-base "$last" "$head" 2>/dev/null) && first=$(noted "$record" Before) &&
+		[[ $fork != "$first" ]] && tree_git merge-base --is-ancestor "$first" "$fork" || return
+	last=$fork
+	fit_git tag -f "$record" "$(fit_git log -1 --format=%B "$record" |
+		fit_git commit-tree -p "$record^" "$(snapshot "$tree" "$last")^{tree}")" >/dev/null
+}
+
+# A kernel that is unpacked over the tree replaces the files that we changed, but not those that we added.
+forget_if_overwritten() {
+	local ours=${known%%$'\n'*} stock=${known##*$'\n'}^ now
+
+	now=$(snapshot "$tree")
+	# still_as COMMIT A|M: the files that we added or modified, and that are now as in that commit.
+	still_as() { comm -23 <(fit_git diff --name-only --diff-filter="$2" "$stock" "$ours") <(fit_git diff --name-only "$1" "$now"); }
+	[[ ! -d $records/new ]] && (($(still_as "$stock" M | wc -l) > $(still_as "$ours" M | wc -l))) || return 0
+
+	say "A kernel has been unpacked over the series. Removing the files that the series had added"
+	still_as "$ours" A | while read -r path; do remove_file "$path"; done
+	rm -r "$records"
+	known='' overwritten=1
+}
+
+# A clone has no records. Prints the ends of each run of commits that were made together and that
+# nobody has signed off, as an upstream fix would be. The series is no older than 2026.
+unsigned_runs() {
+	tree_git log --since=2026-01-01 --topo-order --no-merges --format='%H%x09%P%x09%ce%x09%ct%x09%ae%x09%s' \
+		--invert-grep --grep='^Signed-off-by:' "$head" -- |
+		awk -F '\t' -v authors=" ${!authors[*]} " -v name="$SERIES_NAME" '
+			!index(authors, " " $5 " ") && !index($6, name) { next }
+			$1 != below || $3 != committer || time - $4 > 1 { top[++runs] = $1 }
+			{ below = bottom[runs] = $2; committer = $3; time = $4 }
+			# Unless a shallow clone has cut one short.
+			END { for (i = 1; below && i <= runs; i++) print top[i], bottom[i] }'
+}
+
+# A run that adds or removes no file has only fixes, which the user may have taken singly.
+take_out_unrecorded() {
+	local runs top bottom
+
+	runs=$(unsigned_runs | while read -r top bottom; do
+		[[ ! $(tree_git diff-tree -r --name-only --diff-filter=AD "$bottom" "$top") &&
+			$(tree_git log -1 --format=%s "$top") != *"$SERIES_NAME" ]] || echo "$top $bottom"
+	done)
+	[[ $runs ]] || return 0
+	mapfile -t -O ${#paths[@]} paths < <(tree_git diff-tree -r --name-only --no-commit-id --stdin <<<"$runs")
+	current=$(snapshot "$tree" "$head") clean=$(fit_git write-tree)
+	while read -r top bottom; do
+		clean=$(merged "$clean" "$(snapshot "$tree" "$top")" "$(snapshot "$tree" "$bottom")")
+	done <<<"$runs"
+}
+
 # Sets "current" to a snapshot of the tree, "clean" to its files without the records "undone",
 # and "onto" to the commit below those, if nothing was committed or pushed since.
 take_out() {
@@ -66,12 +122,15 @@ take_out() {
 		if [[ ! $last ]]; then
 			# Only after a crash may a part of it be missing.
 			[[ ${undone[*]} || -d $records/new ]] || is_whole_in "$clean" ||
-				{ merged "$clean" "$record" "$record^" >/dev/null; die "$tree has lost a part of the series; nothing was changed"; }
+				{ merged "$clean" "$record" "$record^" >/dev/null; die "$tree has lost a part of the series; nothing was changed.
+Put that back, or unpack the whole kernel over the tree, and run this command again"; }
 		elif tree_git merge-base --is-ancestor "$last" "$head" 2>/dev/null; then
 			[[ ! $(tree_git rev-list -1 -F --grep="$SERIES_NAME" "$last..$head") ]] || continue
-		else
+		elif is_whole_in "$clean" || ! shorten_record; then
 			is_whole_in "$clean" || is_whole_in "$current" || continue
 			find_rebased || continue
+		elif [[ $(tree_git rev-list -1 -F --grep="$SERIES_NAME" "$last..$head") ]] || ! is_whole_in "$clean"; then
+			continue
 		fi
 		clean=$(merged "$clean" "$record" "$record^") undone+=("$record")
 		[[ $last ]] || continue

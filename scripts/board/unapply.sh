@@ -6,13 +6,26 @@
 [[ ! ${TOPICS:-} ]] || die "make unapply takes out all that was applied, and no TOPICS"
 . "$SCRIPTS/board/change-tree.sh"
 
-if [[ ! $known ]]; then
-	# With no record, a lone patch could as well be the kernel's own.
+# With no record, a lone patch could as well be the kernel's own, and so could any fix.
+take_out_features() {
+	local fixes
+
 	find_present "$current"
 	((${#present[@]} == ${#series[@]})) ||
 		die "$tree has no record of 'make apply', and ${#present[@]} of the series' ${#series[@]} patches; nothing was changed"
-	say "There is no record of 'make apply', so every patch of the series goes, even one that is the kernel's own"
-	root=$current before=$(fit_git commit-tree -m Clean "$(fit_git write-tree)")
+	before=$(fit_git commit-tree -m Clean "$(fit_git write-tree)")
+	mapfile -t fixes < <(printf '%s\n' "${all_topics[@]}" | grep -e -fixes -e -security)
+	mapfile -t wanted < <(patches_of "${fixes[@]}" | grep -vxFf <(cat "$tree/.pc/applied-patches" 2>/dev/null))
+	((${#wanted[@]} == 0)) || say "There is no record of 'make apply', so ${#wanted[@]} fixes stay, which may be the kernel's own"
+	fit_series
+	root=$current before=$(fit_git rev-parse HEAD)
+}
+
+if [[ ${overwritten:-} ]]; then
+	say "Took the series out of $tree"
+	exit
+elif [[ ! $known ]] && fit_git diff --quiet "$current" "$clean"; then
+	take_out_features
 elif [[ $head ]] && fit_git diff --quiet "$current" "$clean"; then
 	die "this branch of $tree lacks what 'make apply' put in, or it was edited, squashed or committed by somebody else;
 nothing was changed. To take out a whole series however it came, first move $records away"

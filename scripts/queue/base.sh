@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage: base.sh [--newest]
+# Usage: base.sh [--newest|--made-on]
 # Prints the path of a git repository whose HEAD is the base kernel. Downloads
 # and imports the line's newest release the first time, and again with --newest.
+# With --made-on, it is the very release on which the series was made.
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/lib/kernel-source.sh"
 
@@ -24,7 +25,7 @@ import() {
 }
 
 "$SCRIPTS/queue/move-out-of-cache.sh"
-repository=$STATE/bases/$BASE.git
+repository=$STATE/bases/$BASE.git release=$KERNEL_LINE
 if [[ $LINUX ]]; then
 	require_kernel_tree "$LINUX"
 	if [[ -e $LINUX/.git ]]; then
@@ -32,12 +33,14 @@ if [[ $LINUX ]]; then
 		exit
 	fi
 	repository=$STATE/bases/$(short_hash <<<"$LINUX").git
+elif [[ ${1:-} == --made-on && $(git -C "$repository" log -1 --format=%s 2>/dev/null) != "Linux $MADE_ON" ]]; then
+	repository=$STATE/bases/linux-$MADE_ON.git release=$MADE_ON
 fi
 
 lock "$repository"
 if [[ ! -d $repository || ${1:-} == --newest && ! $LINUX ]]; then
 	make_scratch
-	[[ $LINUX ]] || "$SCRIPTS/queue/download-kernel.sh" "$KERNEL_LINE" "$SUITE" "$SCRATCH/source"
+	[[ $LINUX ]] || "$SCRIPTS/queue/download-kernel.sh" "$release" "$SUITE" "$SCRATCH/source"
 	without_git_settings
 	if [[ -d $repository ]]; then
 		import "$SCRATCH/source" "$repository"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Writes the work tree's commits back to the project, and takes them to the other bases.
 . "$(dirname "$0")/../lib.sh"
+. "$SCRIPTS/lib/kernel-source.sh"
 . "$SCRIPTS/lib/work-tree.sh"
 
 refuse_to_overwrite_edits() {
@@ -31,6 +32,7 @@ series_mails | sed 's|^|patches/|' | { grep "^$QUEUE/" || true; } | xargs -r -d 
 [[ $FOLLOWS ]] || rm -rf kernel
 cp -r "$SCRATCH/new/." .
 find patches -type d -empty -delete
+[[ $LINUX ]] || sed -i "s/^MADE_ON=.*/MADE_ON=$(kernel_version "$KERNEL")/" "scripts/bases/$BASE.conf"
 mark_in_step
 say "Exported $(series_patches | wc -l) patches"
 trap - INT TERM
