@@ -56,6 +56,23 @@ one_step() { OUTPUT=$1 with check/steps.sh "step Title sh -c 'printf \"\$OUTPUT\
 	[[ $output == *"STEP=goo is not known"* ]]
 }
 
+@test "a second run on the same commit leaves out the steps that have passed, until all have" {
+	git init -q
+	git add -A
+	git -c user.name=Me -c user.email=me@example.org commit -qm Start
+	steps() { with check/steps.sh "keep_progress; step One printf '1..1\nok 1\n'; step Two $1; finish"; }
+
+	run -137 steps 'kill -KILL $$'
+	touch edit
+	run -1 steps false
+	[[ $output != *"earlier run"* ]]
+	rm edit
+	run -0 steps "printf '1..1\nok 1\n'"
+	[[ $output == *"1 ok, in an earlier run"*"2 passed, 0 failed" ]]
+	run -1 steps false
+	[[ $output != *"earlier run"* ]]
+}
+
 @test "a check fails at the first command that does, and a script without checks fails" {
 	run -0 with check/tap.sh 'check one true; end_checks'
 	run -1 with check/tap.sh 'two() { false; true; }; check two two; check three true; end_checks'

@@ -74,6 +74,12 @@ in_guest() {
 	[[ $output == *"the guest is stuck"* ]]
 }
 
+@test "a guest that sleeps for ever is given up, and one that has powered down is ended" {
+	GUEST_SECONDS=5 run ! in_guest 'sleep 1d' TIME=real
+	[[ $output == *"has not ended within GUEST_SECONDS=5"* ]]
+	GUEST_SECONDS=60 in_guest 'echo 0 >/run/status; echo reboot: Power down >/dev/kmsg; sleep 1d' TIME=real
+}
+
 @test "a guest with a task that stays blocked fails" {
 	# The unbind waits for the job, and no signal can end that wait.
 	echo 'gpu-work etnaviv --job-us 20000000 & sleep 1
@@ -120,6 +126,7 @@ in_guest() {
 	[[ $output == *proc_pid_stack*handle_syscall* ]]
 }
 
+# bats test_tags=tools
 @test "the tools cross-build for arm64 and armhf without a warning" {
 	for target in aarch64-linux-gnu:AArch64 arm-linux-gnueabihf:ARM; do
 		out=$FOLDER/${target#*:}
@@ -130,6 +137,7 @@ in_guest() {
 	done
 }
 
+# bats test_tags=tools
 @test "CC may have options, and a compiler that does not exist is named" {
 	make -s tools CC="gcc -g" OUT="$FOLDER"
 	for program in gpu-check gpu-load; do

@@ -14,7 +14,7 @@ run_in_guest() {
 	say "$1"
 	echo "$2" >"$SCRATCH/$1"
 	echo "# $1: CPU=$CPU SEED=$SEED" >"$out"
-	CONSOLE_LOG=$AREA/logs/$CPU/$1.console timeout "${GUEST_SECONDS:-3600}" \
+	CONSOLE_LOG=$AREA/logs/$CPU/$1.console \
 		"$SCRIPTS/guest/boot.sh" "$sim" "${GUEST_TIME:-virtual}" "$SCRATCH/$1" "${@:3}" >>"$out" 2>&1 || status=$?
 	read -r _ bad _ < <(tally "$out")
 	((status + bad == 0)) || grep -q '^not ok' "$out" || printf '%s\n' "not ok $1" 1..1 >>"$out"

@@ -5,7 +5,8 @@
 
 . "$SCRIPTS/check/tap.sh"
 
-passed=0 failed=0 skipped=0 step_names=()
+# If "progress" is a folder, the counts of each step that passes are kept there until all have.
+passed=0 failed=0 skipped=0 step_names=() progress=
 bats=(bats --tap --jobs $((JOBS + 1)) --no-parallelize-across-files)
 
 # name_of TITLE
@@ -24,6 +25,12 @@ step() {
 	log=$AREA/logs/$name.log
 	mkdir -p "$AREA/logs"
 	say "$title"
+	if [[ $progress && -s $progress/$name ]]; then
+		read -r good skips <"$progress/$name"
+		echo "    $good ok, in an earlier run on this commit"
+		passed=$((passed + good)) skipped=$((skipped + skips))
+		return
+	fi
 	STEP='' "$@" </dev/null 2>&1 | tee "$log" | { grep --line-buffered -E '^(==> |    [0-9]+ files)' || true; } |
 		sed -u 's/^==> /    /' >&2 || status=$?
 
@@ -33,9 +40,19 @@ step() {
 	if ((bad)); then
 		grep -vE '^ok |\[PASSED\]|^# +(RUN|OK) ' "$log" | tail -n 80 || true
 		echo "    The whole output is in $log; STEP=$name runs this step alone"
+	elif [[ $progress ]]; then
+		install -D /dev/stdin "$progress/$name" <<<"$good $skips"
 	fi
 	echo "    $good ok, $bad not ok, in $((SECONDS - start)) s"
 	passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + skips))
+}
+
+# Lets a run that was interrupted, or that failed, go on. Any uncommitted change rules that out.
+keep_progress() {
+	local commit
+
+	commit=$(git -C "$ROOT" rev-parse HEAD 2>/dev/null) || return 0
+	[[ ${STEP:-}$LINUX$(git -C "$ROOT" status --porcelain) ]] || progress=$AREA/progress/$commit-${SEED:-1}-${CPU:-}
 }
 
 basic_steps() {
@@ -61,6 +78,7 @@ finish() {
 		return
 	fi
 
+	((failed)) || rm -rf "$progress"
 	((skipped == 0)) || echo "$skipped skipped"
 	echo "$passed passed, $failed failed"
 	((failed == 0))

@@ -26,6 +26,8 @@ slow_on_arm='etnaviv-load|delays|interruptions|monitors'
 
 wider_steps() {
 	step "System tests on arm64, the quick ones" env CPU=arm64 ./system-tests.sh "!$slow_on_arm"
+	step "A review round by mail" env BASE="${FOLLOWS:-$BASE}" "${bats[@]}" "$ROOT"/tests/{mail,trailers}.bats
+	step "The tools build" bats --tap --filter-tags tools "$ROOT/tests/guest.bats"
 	step "The user space series apply" bats --tap "$ROOT/tests/userspace.bats"
 	step "The exporter's unit and alerts" ./exporter.sh
 	step "The benchmarks run" ../measure/bench.sh --try
@@ -35,16 +37,16 @@ wider_steps() {
 	for other in $others; do
 		step "$other: in step with $BASE" env BASE="$other" ./drift.sh
 		step "$other: checkpatch" env BASE="$other" ./lint.sh patches
+		step "$other: builds for arm64 and arm" env BASE="$other" ./builds.sh cross
 	done
 }
 
 # CI has no time for these: on a slow pair of cores, each further kernel build takes up to 20 minutes.
 slow_steps() {
-	step "A review round by mail" env BASE="${FOLLOWS:-$BASE}" "${bats[@]}" "$ROOT"/tests/{mail,trailers}.bats
 	step "The cores alone: KUnit" env CORES=1 ./kunit.sh um
 	step "The cores alone: system tests" ./cores.sh
 	step "Mesa and gpu-check" ./mesa-tests.sh short
-	step "The guest's and the tools' commands" bats --tap "$ROOT/tests/guest.bats"
+	step "The guest's and the tools' commands" bats --tap --filter-tags '!tools' "$ROOT/tests/guest.bats"
 	step "Onto a user's kernel, the harder cases" "${bats[@]}" --filter-tags slow "$ROOT/tests/board.bats"
 	step "Chaos, briefly" ./chaos.sh checks 8
 	step "System tests on arm64, the slow ones" env CPU=arm64 ./system-tests.sh "$slow_on_arm"
@@ -66,6 +68,8 @@ slow_steps() {
 	step "Every scene of glmark2" ./mesa-tests.sh scenes
 
 	if [[ ! $LINUX ]]; then
+		step "The demo" ./debian-kernel.sh demo
+		step "perf, bpftrace and a hist trigger" ./debian-kernel.sh tracers
 		step "DKMS on Debian's arm64 kernel" ./dkms.sh
 		step "Other kernel releases: apply and compile" ./releases.sh
 		[[ ! $OTHER_LINE ]] || step "Linux $OTHER_LINE: apply, rebase and system tests" ./other-kernel.sh
@@ -75,7 +79,6 @@ slow_steps() {
 		step "$other: DKMS" env BASE="$other" ./dkms.sh
 		step "$other: system tests" env BASE="$other" ./system-tests.sh
 		step "$other: KUnit under UML" env BASE="$other" ./kunit.sh um
-		step "$other: builds for arm64 and arm" env BASE="$other" ./builds.sh cross
 		step "$other: Mesa and gpu-check" env BASE="$other" ./mesa-tests.sh short
 		step "$other: every scene of glmark2" env BASE="$other" ./mesa-tests.sh scenes
 		step "$other: chaos, briefly" env BASE="$other" ./chaos.sh checks 8
@@ -85,6 +88,7 @@ slow_steps() {
 if [[ ${1:-} == --ci ]]; then
 	wider_steps
 else
+	keep_progress
 	basic_steps
 	wider_steps
 	slow_steps

@@ -10,7 +10,23 @@
 # shellcheck source=scripts/guest/uml.sh
 . "$SCRIPTS/guest/$EMULATOR.sh"
 
-FROZEN_SECONDS=${FROZEN_SECONDS:-300}
+FROZEN_SECONDS=${FROZEN_SECONDS:-300} GUEST_SECONDS=${GUEST_SECONDS:-3600}
+
+# watch_guest PID: until it has ended, or has no more to do. Sets "trouble" if it is given up.
+watch_guest() {
+	local start=$SECONDS moved=$SECONDS clock last=''
+
+	until timeout 2 tail -s0.1 -f --pid="$1" /dev/null >/dev/null; do
+		# UML can hang as it ends its host processes.
+		! grep -q 'reboot: Power down' "$SCRATCH/console" || return 0
+		read_clock "$1"
+		[[ $clock == "$last" ]] || last=$clock moved=$SECONDS
+		((SECONDS - moved < FROZEN_SECONDS)) || trouble="is stuck: its clock has stood still for $FROZEN_SECONDS s.
+Virtual time passes only while the guest is idle or reads the clock, so a long computation needs TIME=real"
+		((SECONDS - start < GUEST_SECONDS)) || trouble="has not ended within GUEST_SECONDS=$GUEST_SECONDS"
+		[[ ! $trouble ]] || return 0
+	done
+}
 
 sim=$1 time=$2 script=${3:-}
 shift $(($# < 3 ? $# : 3))
@@ -31,7 +47,7 @@ cp "$sim/init" "$root/"
 install -D "$sim/mali_csffw.bin" "$root/lib/firmware/arm/mali/arch10.8/mali_csffw.bin"
 ln -sf busybox "$root/usr/bin/sh"
 
-frozen=false
+trouble=
 arguments=(log_buf_len=4M panic=-1 sysctl.kernel.panic_on_rcu_stall=1 SEED="$SEED" "$@")
 [[ $STOCK == 0 ]] || arguments+=(gpu_load.stock)
 
@@ -46,10 +62,8 @@ if [[ $script ]]; then
 	trap 'kill -KILL -- -$guest 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
 	tail -n+1 -s0.1 -f --pid=$guest "$root/run/stderr" >&2 &
 	tail -n+1 -s0.1 -f --pid=$guest "$root/run/stdout" &
-	if ! watch_guest $guest; then
-		frozen=true
-		kill -KILL -- -$guest
-	fi
+	watch_guest $guest
+	kill -KILL -- -$guest 2>/dev/null || true
 	wait 2>/dev/null
 else
 	prepare "${arguments[@]}" quiet
@@ -64,8 +78,7 @@ sed -i "${IGNORE_IN_LOG:-}" "$SCRATCH/console"
 if grep -E -m1 -A60 'WARNING:|BUG:|Kernel panic|INFO: (task|rcu|trying)|ODEBUG:|gpusim: unknown' "$SCRATCH/console" >&2; then
 	die "the kernel warned; its whole log is in $log"
 fi
-! $frozen || die "the guest is stuck: its clock has stood still for $FROZEN_SECONDS s. Its log is in $log
-Virtual time passes only while the guest is idle or reads the clock, so a long computation needs TIME=real"
+[[ ! $trouble ]] || die "the guest $trouble. Its log is in $log"
 if [[ ! -s $root/run/status ]]; then
 	tail -n 20 "$SCRATCH/console" >&2
 	die "the guest stopped early; its whole log is in $log"

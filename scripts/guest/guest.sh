@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# Usage: guest.sh [FLAVOUR]
 # Boots the kernel with the simulated GPUs, and gives a shell or runs RUN.
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/guest/cpu.sh"
@@ -12,5 +13,6 @@ time=${TIME:-real} script=${RUN:+$(user_path "$RUN")}
 # First, so that a wrong name in PACKAGES does not cost a kernel build.
 "$SCRIPTS/queue/install-packages.sh" tree
 "$SCRIPTS/guest/rootfs.sh" >/dev/null
-sim=$("$SCRIPTS/guest/build.sh" "$USUAL_FLAVOUR")
+sim=$("$SCRIPTS/guest/build.sh" "${1:-$USUAL_FLAVOUR}")
+export GUEST_SECONDS=${GUEST_SECONDS:-86400}
 exec "$SCRIPTS/guest/boot.sh" "$sim" "$time" "$script"

@@ -28,8 +28,8 @@ prepare() {
 
 	# The board is QEMU's machine and our nodes. QEMU's root properties come last, and so win.
 	logged "$SCRATCH/dump.log" "${emulator[@]}" -machine dumpdtb="${SCRATCH//,/,,}/machine.dtb"
-	"$sim/dtc" -q -I dtb -O dts "$SCRATCH/machine.dtb" | sed 1d | cat "$sim/model/board.dts" - |
-		"$sim/dtc" -q -o "$SCRATCH/board.dtb"
+	dtc -q -I dtb -O dts "$SCRATCH/machine.dtb" | sed 1d | cat "$sim/model/board.dts" - |
+		dtc -q -o "$SCRATCH/board.dtb"
 
 	# What the guest writes to these goes through a port into the host's file of the same name.
 	emulator+=(-device virtio-serial-device)
@@ -55,4 +55,4 @@ archive() (
 )
 
 # Every instruction takes time here, so the kernel's own checks notice a stuck guest.
-watch_guest() { :; }
+read_clock() { clock=$SECONDS; }

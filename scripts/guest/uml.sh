@@ -4,7 +4,7 @@
 
 # prepare KERNEL_ARG...: sets "emulator" to the command, whose stdout is the console.
 prepare() {
-	"$sim/dtc" -q -o "$SCRATCH/board.dtb" "$sim/model/board.dts"
+	dtc -q -o "$SCRATCH/board.dtb" "$sim/model/board.dts"
 	emulator=("$sim/linux" mem=1G rootfstype=hostfs rootflags="$root" rw init=/init
 		dtb="$SCRATCH/board.dtb" uml_dir="$SCRATCH" con=null SHELL_TTY=tty0)
 	# With many tasks in synchronize_rcu(), RCU's thread would retry until a worker has woken
@@ -26,17 +26,13 @@ prepare() {
 	done
 }
 
-# watch_guest PID: fails if virtual time stands still, which nothing in the guest can notice.
-watch_guest() {
-	local address clock last='' since=$SECONDS
+# read_clock PID: sets "clock" to virtual time. Nothing in the guest can notice if that stands still.
+read_clock() {
+	local address
 
+	clock=$SECONDS
 	[[ $time == virtual ]] || return 0
 	address=$(sed -n 's/ . time_travel_time$//p' "$sim/System.map")
 	# A host may let only an ancestor open a process's memory, so this shell does it.
-	while ! timeout 2 tail -s0.1 -f --pid="$1" /dev/null >/dev/null; do
-		{ clock=$(dd bs=1 skip=$((16#$address)) count=8 status=none | od -An); } 2>/dev/null <"/proc/$1/mem" ||
-			continue
-		[[ $clock == "$last" ]] || last=$clock since=$SECONDS
-		((SECONDS - since < FROZEN_SECONDS)) || return 1
-	done
+	{ clock=$(dd bs=1 skip=$((16#$address)) count=8 status=none | od -An); } 2>/dev/null <"/proc/$1/mem" || clock=$SECONDS
 }

@@ -7,7 +7,7 @@
 declare -A groups=(
 	[git]="git"
 	[tree]="git xz-utils python3"
-	[build]="gcc libc6-dev make flex bison bc libelf-dev libssl-dev ccache rsync libvterm-dev"
+	[build]="gcc libc6-dev make flex bison bc libelf-dev libssl-dev ccache rsync libvterm-dev device-tree-compiler"
 	[test]="bats curl jq locales quilt shellcheck flake8 mypy mandoc perl python3-ply python3-git"
 	[mail]="b4 git-email perl libmailtools-perl"
 	[cross]="qemu-system-arm ipxe-qemu gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf"
@@ -18,7 +18,7 @@ declare -A groups=(
 	[tools]="gcc libc6-dev make libegl-dev libgles-dev"
 	[tools-arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 	[tools-arm]="gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"
-	[dkms]="cpio"
+	[sandbox]="bubblewrap"
 	[plot]="gnuplot-nox"
 )
 

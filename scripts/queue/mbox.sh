@@ -25,8 +25,6 @@ if [[ $signoff == 1 ]]; then
 	if ! name=$(git -C "$ROOT" config user.name) || ! email=$(git -C "$ROOT" config user.email); then
 		die "SIGNOFF=1 needs your identity; set git's user.name and user.email"
 	fi
-	[[ $name != *,* ]] || say "Signing off as '${name//,/}': a maintainer's b4 0.12 fails on a comma in a name"
-	name=${name//,/}
 	trailer=(--trailer "Signed-off-by: $name <$email>")
 fi
 export GIT_CONFIG_GLOBAL=/dev/null GIT_INDEX_FILE=$SCRATCH/.index GIT_COMMITTER_NAME=$name GIT_COMMITTER_EMAIL=$email
@@ -107,11 +105,9 @@ write_series() {
 		--thread=shallow --no-signature "${options[@]}" -o "$SCRATCH/$1" "$2..$branch"
 
 	# git repeats a Message-Id within one second, and declares a cover letter's UTF-8 only sometimes.
-	# b4 0.12 cannot read a folded From or Subject.
 	SERIES_ID=$1.v$version perl -0pi -e '
 		my $body = s/\n\n(.*)//s && $1;
 		s/^(Message-Id|In-Reply-To|References): <\K/$ENV{SERIES_ID}./gmi;
-		s/^(From|Subject): .*(\n .*)+/$& =~ tr{\n}{}dr/gme;
 		s/^Subject: \[(PATCH[^]]*)\] \[RFC\]/Subject: [RFC $1]/m;
 		$_ .= "\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit"
 			unless /^Content-Type:/m;

@@ -4,7 +4,7 @@
 $(if $(and $O,$(KERNEL)),,$(error usage: make O=folder KERNEL=tree))
 
 TOOL := ../../tools/gpu-load
-SOURCES := $(wildcard $(TOOL)/*/*.c) ../../tools/common/fdinfo.c
+SOURCES := $(wildcard $(TOOL)/*/*.c) $(wildcard ../../tools/common/*.c)
 HEADERS := $(wildcard *.h $(TOOL)/*/*.h)
 CFLAGS := -O1 -g -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Werror \
 	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fsanitize=address,undefined -fno-sanitize-recover=all \

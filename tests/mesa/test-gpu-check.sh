@@ -69,6 +69,9 @@ on_the_default_board() {
 on_other_boards() {
 	only_board none
 	check "with no GPU it says so" fails_with ".*no GPU in /dev/dri" gpu-check
+	touch /dev/galcore
+	check "a vendor's driver is named" sh -c 'gpu-check | grep "galcore, runs in place of etnaviv"'
+	rm /dev/galcore
 
 	only_board dead-core
 	check "without a 3D core it fails" fails_with ".*none could be drawn on" gpu-check

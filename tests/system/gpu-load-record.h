@@ -14,7 +14,7 @@ static inline double column(const char *command, int number)
 	sprintf(end, " %s\n", command);
 	at = strstr(output, end);
 	if (!at)
-		return -1;
+		return NAN;
 
 	at = (char *)memrchr(output, '\n', at - output) + strlen("\n     PID ENGINE ");
 	while (number--)
@@ -34,7 +34,7 @@ static inline double part_of_delay(const char *delayed, const char *culprit)
 	sprintf(text, " ms  %s", culprit);
 	end = at ? strstr(at, "\n\n") ?: strchr(at, '\0') : NULL;
 	at = at ? memmem(at, end - at, text, strlen(text)) : NULL;
-	return at ? atof(memrchr(output, '\n', at - output)) : -1;
+	return at ? atof(memrchr(output, '\n', at - output)) : NAN;
 }
 
 /* Starts a process of that name, which submits one job at that time. */

@@ -4,6 +4,7 @@
 #ifndef GPU_LOAD_H
 #define GPU_LOAD_H
 
+#include <math.h>
 #include <stdarg.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -34,7 +35,10 @@ static inline PRINTF(1, 2) int shell(const char *format, ...)
 	return WEXITSTATUS(pclose(pipe));
 }
 
-/* The number after the first @key that follows the formatted text in the output, or -1. */
+/*
+ * The number after the first @key that follows the formatted text in the output.
+ * A missing one is NAN, which fails every comparison.
+ */
 static inline PRINTF(2, 3) double figure(const char *key, const char *format, ...)
 {
 	const char *found;
@@ -47,7 +51,7 @@ static inline PRINTF(2, 3) double figure(const char *key, const char *format, ..
 
 	found = strstr(output, start);
 	found = found ? strstr(found + strlen(start), key) : NULL;
-	return found ? atof(found + strlen(key)) : -1;
+	return found ? atof(found + strlen(key)) : NAN;
 }
 
 static inline int count(const char *text)

@@ -78,7 +78,7 @@ static double growth_of(const char *metric, const char *engine)
 		metric, engine);
 	second = strstr(output, "\nsecond\n");
 	second = second ? strstr(second, series) : NULL;
-	return second ? atof(strchr(second, '}') + 1) - figure("}", "%s", series) : -1;
+	return second ? atof(strchr(second, '}') + 1) - figure("}", "%s", series) : NAN;
 }
 
 /* One counter falls for a while, which the format allows. The other is of two like engines. */
@@ -222,6 +222,10 @@ BOARD_TEST(missing_gpu_is_named)
 	EXPECT_OUTPUT("the GPU has gone");
 	EXPECT_EQ(shell("gpu-load"), 1);
 	EXPECT_OUTPUT("no GPU");
+	EXPECT_NO_OUTPUT("own driver");
+	shell("for node in galcore mali0; do touch /dev/$node; gpu-load; rm /dev/$node; done");
+	EXPECT_OUTPUT("galcore, runs in place of etnaviv");
+	EXPECT_OUTPUT("kbase, runs in place of panthor");
 
 	model_plug(ETNAVIV, "default");
 	model_plug(PANTHOR, "default");

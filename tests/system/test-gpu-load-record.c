@@ -334,4 +334,9 @@ BOARD_TEST(refusals_are_named_and_spare_the_old_file)
 	EXPECT_EQ(shell("gpu-load record -o /tmp/old echo ran"), 125);
 	EXPECT_STREQ(output, "gpu-load: cannot record: tracefs is not mounted on " TRACEFS "\n");
 	EXPECT_STREQ(read_text("/tmp/old"), "old\n");
+
+	/* A kernel without tracing has no folder to mount it on. */
+	cover_folder("/sys/kernel");
+	EXPECT_EQ(shell("gpu-load record -o /tmp/old"), 1);
+	EXPECT_OUTPUT("needs CONFIG_FTRACE");
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "gpu-check.h"
+#include "vendor.h"
 
 static const char usage[] =
 	"usage: gpu-check [RENDER_NODE]...\n"
@@ -21,6 +22,7 @@ static const char usage[] =
 static void describe_system(void)
 {
 	FILE *model = fopen("/proc/device-tree/model", "r");
+	const char *notice = vendor_driver_notice();
 	struct utsname system;
 	char name[128];
 
@@ -31,6 +33,8 @@ static void describe_system(void)
 		note("Board: %s", name);
 	if (model)
 		fclose(model);
+	if (notice)
+		note("%s", notice);
 }
 
 static void check_nodes(char **nodes, size_t count, bool named)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "sysfs.h"
+#include "vendor.h"
 
 /* The rate is in fdinfo too, but there may be no client that we can see. */
 static int64_t highest_devfreq_rate(const char *folder)
@@ -111,8 +112,11 @@ bool find_devices(struct model *model)
 
 void require_gpu(struct model *model)
 {
+	const char *notice = vendor_driver_notice();
 	const struct device *device;
 
+	if (notice)
+		warnx("%s", notice);
 	if (!find_devices(model))
 		errx(failure_status, "no GPU: /sys/class has no DRM render node or accel device");
 	if (access("/proc/self/fdinfo", R_OK))
