@@ -20,9 +20,7 @@ demo)
 	end_checks
 	;;
 tracers)
-	mkdir "$SCRATCH/extra"
-	cp "$ROOT"/tests/system/{tap,tracers}.sh "$SCRATCH/extra/"
-	EXTRA_FILES=$SCRATCH/extra PACKAGES="linux-perf bpftrace" start tracers "sh /opt/extra/tracers.sh"
+	PACKAGES="linux-perf bpftrace" start tracers tracers.sh
 	collect
 	;;
 *) die "there is no '$1' check; use demo or tracers" ;;

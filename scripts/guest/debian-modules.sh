@@ -23,5 +23,6 @@ logged "$build/modules.log" in_root --bind "$sim" /sim make -C "/$headers" -j"$J
 mkdir -p "$sim/stock"
 find "$build/usr/lib/modules" -regextype egrep -regex '.*/(virtio_mmio|fixed|drm|gpu-sched|drm_(exec|gpuvm))\.ko\.xz' |
 	while read -r module; do xz -dc "$module" >"$sim/stock/$(basename "$module" .xz)"; done
+in_folder tests/system "$sim"/bin/{ktap_helpers,tap,tracers}.sh
 folders=(sim) module_folders=("$sim"/{stock,model,etnaviv,panthor})
 ln -sf "$(find "$build" -type f -name 'vmlinuz*')" "$sim/linux"

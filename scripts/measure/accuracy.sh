@@ -100,7 +100,7 @@ EOF
 say "Running the demo"
 {
 	echo '```'
-	in_guest "$patched" "$(<"$ROOT/sim/guest/demo.sh")" | tail -n +3
+	"$SCRIPTS/guest/demo.sh" | tail -n +3
 	echo '```'
 } >demo
 replace_block README.md demo demo

@@ -9,11 +9,8 @@ load-demo
 echo
 echo "Cores are timed. A unit that works for only part of a job is sampled, and scatters by about 5 points."
 
-# Debian builds gputop only for x86.
-[ "$(uname -m)" = x86_64 ] && monitor="gputop -d 1" || monitor=gpu-load
-
 echo
-echo "${monitor%% *}, with clients at 60% and 20% on 3d0, 90% on npu2 and 40% on the Mali:"
+echo "gpu-load, with clients at 60% and 20% on 3d0, 90% on npu2 and 40% on the Mali:"
 echo
 for work in "etnaviv --job-us 6000" "etnaviv --job-us 2000" "etnaviv --core 2 --job-us 9000" \
 	"panthor --job-us 4000"; do
@@ -21,6 +18,5 @@ for work in "etnaviv --job-us 6000" "etnaviv --job-us 2000" "etnaviv --core 2 --
 	gpu-work $work --seconds 4 >/dev/null &
 done
 sleep 0.5
-# shellcheck disable=SC2086 # likewise
-screenshot 2.5 $monitor
+screenshot 1.5 gpu-load
 wait
