@@ -195,25 +195,40 @@ two_at_once() {
 	done
 }
 
-@test "in a fresh clone, an earlier release is upgraded or taken out, and the kernel's own fix stays" {
-	git am -qs "$PROJECT"/patches/etnaviv-security/*hole.patch
-	git tag stable
+@test "in a fresh clone, an earlier release is upgraded or taken out, and the fixes stay" {
 	toy_series old
 	project apply
 	toy_series new
+	stable_takes "$PROJECT"/patches/etnaviv-*/*-Close*.patch "$PROJECT"/patches/etnaviv-*/*-Fix*.patch
 	git clone -q . "$HOME/upgraded"
 	git clone -q . "$HOME/reverted"
 
 	project unapply TREE="$HOME/reverted"
-	git -C "$HOME/reverted" diff --exit-code stable
+	git -C "$HOME/reverted" diff --exit-code origin/stable
 	[[ $(git -C "$HOME/reverted" rev-parse HEAD^) == "$(git rev-parse HEAD)" ]]
 
 	TREE=$HOME/upgraded
-	project apply
-	same_as "$PATCHED"
+	for _ in first again; do
+		git -C "$TREE" reset -q --hard origin/main
+		project apply TOPICS=panthor
+		same_as "$PATCHED"
+	done
 	rm -r "$TREE/.git/gpu-load"
 	project unapply
-	git -C "$TREE" diff --exit-code stable
+	git -C "$TREE" diff --exit-code origin/stable
+}
+
+@test "a patch that was dropped from the middle, or one driver's restored files, stop unapply" {
+	project apply
+	git rebase -q --onto HEAD~2 HEAD~1
+	run -2 project unapply
+
+	git reset -q --hard HEAD~4
+	rm -rf .git
+	project apply
+	cp -r "$STOCK_TREE/$DRIVER" drivers/gpu/drm/
+	run -2 project unapply
+	[[ $output == *"has lost a part"* && -f $DRIVER/load.c ]]
 }
 
 @test "in a clone without history, unapply leaves the fixes" {

@@ -159,8 +159,10 @@ patched_content() {
 	rm -r "$MY_LINUX/.gpu-load"
 	make -s unapply TREE="$MY_LINUX"
 	cp -a "$SMALL_BASE" "$HOME/fixed"
-	make -s apply TREE="$HOME/fixed" TOPICS="etnaviv-security etnaviv-fixes panthor-fixes"
-	diff -r -x .gpu-load "$MY_LINUX" "$HOME/fixed"
+	grep '^[^#]' "$SERIES" | while read -r patch; do
+		! grep -q '^Fixes:' "patches/$patch" || patch -s -d "$HOME/fixed" -p1 --no-backup-if-mismatch <"patches/$patch"
+	done
+	diff -r "$MY_LINUX" "$HOME/fixed"
 }
 
 # bats test_tags=slow

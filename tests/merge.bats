@@ -53,26 +53,32 @@ merge() { "$BATS_TEST_DIRNAME/../scripts/board/merge-lists.sh" base tree series;
 	run -1 merge
 }
 
-@test "whole statements that the tree adds above, below or at the series' place stay" {
-	write base '\tmove(job);\n'
-	write series '\tmove(job, now);\n'
-	write tree '\tif (odd) {\n\t\tlog("}");\n\t}\n\tmove(job);\n\t/* Ours. */\n\tnote(job);\n'
-	sed 's/move(job/&, now/' tree >expected
+@test "declarations and functions that the tree adds above, below or at the series' place stay" {
+	printf 'int a;\nstatic OPS(ops, NULL);\nint z;\n' >base
+	sed 's/NULL/idle/' base >series
+	sed 's|^static.*|struct id ids[] = {\n\t{ "}" },\n};\n&\n/* Ours. */\nint odd(void)\n{\n\treturn 1;\n}|' base >tree
+	sed 's/NULL/idle/' tree >expected
 	merge
 	diff tree expected
 
-	write series '\tmove(job);\n\tcount(job);\n'
-	write tree '\tmove(job);\n\tnote(job);\n'
+	write base '\tint first;\n'
+	write series '\tint first;\n\tu64 time;\n'
+	write tree '\tint first;\n\tstruct clk *bus;\n'
 	merge
-	write expected '\tmove(job);\n\tcount(job);\n\tnote(job);\n'
+	write expected '\tint first;\n\tstruct clk *bus;\n\tu64 time;\n'
 	diff tree expected
 }
 
-@test "it is a conflict if the tree's lines govern ours, or jump" {
+@test "it is a conflict if the tree adds a statement or a condition beside ours, or has our line" {
 	write base '\tmove(job);\n'
 	write series '\tmove(job, now);\n'
-	for lines in '\tif (odd)\n' '\tif (odd) {\n' '\tif (odd)\n\t\treturn;\n' 'again:\n' '#ifdef ODD\n' '\t/*\n'; do
+	for lines in '\tlock(job);\n' '\tif (odd)\n' '\treturn odd;\n' 'again:\n' '#ifdef ODD\n' '\t/*\n'; do
 		write tree '%b\tmove(job);\n' "$lines"
 		run -1 merge
 	done
+
+	write base '\tint first;\n'
+	write series '\tint first;\n\tu64 time;\n'
+	write tree '\tint first;\n\tint more;\n\tu64 time;\n'
+	run -1 merge
 }

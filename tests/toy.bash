@@ -19,24 +19,25 @@ toy_topic() {
 	echo "# topic: $topic" >>"$PROJECT/series"
 }
 
-# toy_patch SUBJECT SED_SCRIPT
+# toy_patch SUBJECT SED_SCRIPT [BODY]
 toy_patch() {
 	sed -i "$2" "drivers/gpu/drm/${topic%-*}/drv.c"
 	git add -A
-	git commit -qm "$1" --author="Toy <toy@example.org>" --date="@1700000000 +0000"
+	git commit -qm "$1" ${3:+-m "$3"} --author="Toy <toy@example.org>" --date="@1700000000 +0000"
 	git format-patch -1 --zero-commit --no-signature -o "$PROJECT/patches/$topic" | sed 's|.*/patches/||' >>"$PROJECT/series"
 }
 
 # toy_series WORD: the features differ by that word. Leaves the patched kernel in $PATCHED.
 toy_series() (
+	fixes='Fixes: 0123456789ab ("Start")'
 	rm -rf "$PROJECT"/{patches,series} "$PATCHED"
 	toy_kernel "$PATCHED"
 	cd "$PATCHED" && commit_all Start
 	toy_topic etnaviv-security
-	toy_patch "Close a hole" 's/^line 5$/secure/'
+	toy_patch "Close a hole" 's/^line 5$/secure/' "$fixes"
 	toy_topic etnaviv-fixes
-	toy_patch "Fix a leak" 's/^line 15$/no leak/'
-	toy_patch "Fix a race" 's/^line 25$/no race/'
+	toy_patch "Fix a leak" 's/^line 15$/no leak/' "$fixes"
+	toy_patch "Fix a race" 's/^line 25$/no race/' "$fixes"
 	toy_topic etnaviv etnaviv-fixes
 	echo "$1" >"$DRIVER/a-$1.c"
 	printf '%99999s\n' 'too big for a small disk' >"$DRIVER/load.c"

@@ -10,6 +10,7 @@
 for record in ${TOPICS:+"${undone[@]}"}; do
 	TOPICS+=" $({ noted "$record" Topics | grep . || fit_git show "$record" | touched_drivers -; } | xargs)"
 done
+[[ ! ${TOPICS:-} ]] || TOPICS+=" $(xargs <<<"${unrecorded:-}")"
 choose_patches
 [[ ! ${TOPICS:-} ]] || say "Topics: $topics"
 

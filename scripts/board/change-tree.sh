@@ -8,6 +8,8 @@ tree_git() { setsid -w git -C "$tree" -c core.hooksPath=/dev/null -c log.showSig
 UNWRITTEN="the branch of $tree has moved, but its files have not all followed.
 Mend the cause and save any edit of your own; 'git reset --hard' then writes them"
 
+# shellcheck disable=SC2034 # snapshot() must keep every byte
+autocrlf=false
 head='' home=$tree records=$tree/.gpu-load
 [[ ! -e $tree/.git ]] || home=$(git -C "$tree" rev-parse --path-format=absolute --git-common-dir)
 exec {held}<"$home"
@@ -32,7 +34,7 @@ fi
 read_patches
 [[ $head || ! $known ]] || forget_if_overwritten
 take_out
-[[ $known || ! $head ]] || take_out_unrecorded
+[[ ${undone[*]} || ! $head ]] || take_out_unrecorded
 
 # Sets "root" to a snapshot of "onto". If that is not the "clean" tree, the branch cannot go back.
 root=$(snapshot "$tree" "$onto") before=$root

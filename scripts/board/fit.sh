@@ -34,7 +34,7 @@ snapshot() {
 		for path in "${paths[@]}"; do [[ ! -f $1/$path ]] || echo "$path"; done | sort -u |
 			(cd "$1" && xargs -rd '\n' cp -L --parents -t "$SCRATCH/fit")
 		chmod -R u+w "$SCRATCH/fit/"*
-		fit_git -c core.autocrlf=input -c core.safecrlf=false add -Af
+		fit_git -c core.autocrlf="${autocrlf:-input}" -c core.safecrlf=false add -Af
 		# The files that a sparse checkout leaves out.
 		[[ ! -e $1/.git ]] || git -C "$1" ls-files -ts -- "${paths[@]}" |
 			awk '$1 == "S" { print $3, $2, $5 }' | add_blobs "$1"

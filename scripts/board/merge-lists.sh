@@ -5,7 +5,7 @@
 # it is right to. This settles three kinds:
 # - The series only adds or removes an #include or a makefile's object. The order of those
 #   means nothing outside a conditional.
-# - The tree only adds whole statements or declarations, none of which jumps.
+# - The tree only adds declarations, or whole functions. Its statements might need an order.
 # - The tree has the lines that the series changes, and their neighbours, one tab deeper
 #   or shallower, as when a scoped_guard() has replaced a lock and an unlock.
 
@@ -24,22 +24,24 @@ perl -MList::Util=min,max -0pi -e '
 		my @added = $without->([$without->($series, $base)], $tree);
 		return join "", @added && $added[0] eq $series->[0] ? (@added, @kept) : (@kept, @added);
 	}
-	sub stands_alone {
+	sub only_declares {
 		my $code = $_[0] =~ s{/\*.*?\*/|//[^\n]*|"(\\.|[^"\n])*"|^#(include|define) .*?(?<!\\)$}{}gmsr;
 
-		1 while $code =~ s/\([^()]*\)//g;
-		# A function may return, but a block within one may not.
-		$code =~ s/^\{$ .*? ^\}$/;/gmsx;
-		return 0 if $code =~ /\b(return|goto|break|continue|case)\b|^\s*\w+:$|^\s*#|\A\s*else\b/m;
+		1 while $code =~ s/\([^()]*\)/@/g;
 		1 while $code =~ s/\{[^{}]*\}/;/g;
-		return $code =~ /\A([^{}()]*[;,])?\s*\z/ && $code !~ m{/\*|\*/};
+		$code =~ s/^\t(?!return|goto|else)(\w+ +)+\**\w+(\[\w*\])?;$//gm;
+		return $code =~ /\A(\s*^\w[^{}();:#\/]*;+)*\s*\z/m;
 	}
 	sub settle_beside {
 		my ($tree, $base, $series) = @_;
-		my ($above, $below) = $tree =~ /\A(.*?)^\Q$base\E(.*)/ms or return;
+		my ($above, $below) = $tree =~ /\A(.*)^\Q$base\E(.*)/ms or return;
+		my %ours = map { $_ => 1 } $series =~ /^\s*(.*\w{3}.*)/gm;
 
-		return if $base eq "" ? !stands_alone($series) : $below =~ /^\Q$base\E/m;
-		return if !stands_alone($above) || !stands_alone($below);
+		($above, $below) = ($tree, "") if $base eq "";
+		return if $base eq "" && !only_declares($series);
+		# The tree may have a part of the patch already.
+		return if grep { $ours{$_} } "$above$below" =~ /^\s*(.*\w{3}.*)/gm;
+		return if !only_declares($above) || !only_declares($below);
 		return "$above$series$below";
 	}
 	sub settle_indented {

@@ -60,7 +60,8 @@ shorten_record() {
 	local fork first
 
 	fork=$(tree_git merge-base "$last" "$head" 2>/dev/null) && first=$(noted "$record" Before) &&
-		[[ $fork != "$first" ]] && tree_git merge-base --is-ancestor "$first" "$fork" || return
+		[[ $fork != "$first" ]] && tree_git merge-base --is-ancestor "$first" "$fork" &&
+		! tree_git log --format=%ae "$fork..$head" -- | grep -xFf <(printf '%s\n' "${!authors[@]}") >/dev/null || return
 	last=$fork
 	fit_git tag -f "$record" "$(fit_git log -1 --format=%B "$record" |
 		fit_git commit-tree -p "$record^" "$(snapshot "$tree" "$last")^{tree}")" >/dev/null
@@ -73,7 +74,7 @@ forget_if_overwritten() {
 	now=$(snapshot "$tree")
 	# still_as COMMIT A|M: the files that we added or modified, and that are now as in that commit.
 	still_as() { comm -23 <(fit_git diff --name-only --diff-filter="$2" "$stock" "$ours") <(fit_git diff --name-only "$1" "$now"); }
-	[[ ! -d $records/new ]] && (($(still_as "$stock" M | wc -l) > $(still_as "$ours" M | wc -l))) || return 0
+	[[ ! -d $records/new ]] && [[ $(still_as "$stock" M) && ! $(still_as "$ours" M) ]] || return 0
 
 	say "A kernel has been unpacked over the series. Removing the files that the series had added"
 	still_as "$ours" A | while read -r path; do remove_file "$path"; done
@@ -81,33 +82,63 @@ forget_if_overwritten() {
 	known='' overwritten=1
 }
 
-# A clone has no records. Prints the ends of each run of commits that were made together and that
-# nobody has signed off, as an upstream fix would be. The series is no older than 2026.
+# A clone has no records. Prints the ends of each run of our commits since the last revert. They were
+# made together, and nobody has signed them off as upstream would. The series is no older than 2026.
 unsigned_runs() {
 	tree_git log --since=2026-01-01 --topo-order --no-merges --format='%H%x09%P%x09%ce%x09%ct%x09%ae%x09%s' \
 		--invert-grep --grep='^Signed-off-by:' "$head" -- |
 		awk -F '\t' -v authors=" ${!authors[*]} " -v name="$SERIES_NAME" '
-			!index(authors, " " $5 " ") && !index($6, name) { next }
+			$6 == "Revert " name { over = 1 }
+			over || !index(authors, " " $5 " ") && !index($6, name) { next }
 			$1 != below || $3 != committer || time - $4 > 1 { top[++runs] = $1 }
 			{ below = bottom[runs] = $2; committer = $3; time = $4 }
 			# Unless a shallow clone has cut one short.
 			END { for (i = 1; below && i <= runs; i++) print top[i], bottom[i] }'
 }
 
-# A run that adds or removes no file has only fixes, which the user may have taken singly.
+# put_back_fixes PATCH...: into "clean", those that are fixes. With no record, any may be the kernel's own.
+put_back_fixes() {
+	local patch last count=0
+
+	last=$(fit_git commit-tree -m Clean "$clean")
+	for patch in "${series[@]}"; do
+		[[ " $* " == *" $patch "* && $(notes_of Fixes "$(mail_of "$patch")") ]] || continue
+		fit_git checkout -qf "$last"
+		if ! fit_git apply -R --check "$(mail_of "$patch")" 2>/dev/null && ! apply_exactly "$patch"; then
+			[[ ${original[$patch]+replayed} ]] || { replay_on_base && fit_git checkout -qf "$last"; }
+			fit_git cherry-pick --keep-redundant-commits "${original[$patch]}" &>/dev/null ||
+				{ say "This fix does not fit without the rest of the series, and goes too: $patch" && continue; }
+		fi
+		last=$(fit_git rev-parse HEAD) count=$((count + 1))
+	done
+	((count == 0)) || say "There is no record of 'make apply', so $count fixes stay, which may be the kernel's own"
+	clean=$(fit_git rev-parse "$last^{tree}")
+}
+
+# A run that adds no file to a driver has only fixes. Sets "unrecorded" to the drivers that lose any.
 take_out_unrecorded() {
-	local runs top bottom
+	local runs top bottom patch subjects=''
 
 	runs=$(unsigned_runs | while read -r top bottom; do
-		[[ ! $(tree_git diff-tree -r --name-only --diff-filter=AD "$bottom" "$top") &&
+		[[ ! $(tree_git diff-tree -r --name-only --diff-filter=A "$bottom" "$top" -- drivers/gpu/drm/{etnaviv,panthor}) &&
 			$(tree_git log -1 --format=%s "$top") != *"$SERIES_NAME" ]] || echo "$top $bottom"
 	done)
 	[[ $runs ]] || return 0
 	mapfile -t -O ${#paths[@]} paths < <(tree_git diff-tree -r --name-only --no-commit-id --stdin <<<"$runs")
 	current=$(snapshot "$tree" "$head") clean=$(fit_git write-tree)
 	while read -r top bottom; do
+		say "Taking out the series' commits ${bottom::12}..${top::12}"
 		clean=$(merged "$clean" "$(snapshot "$tree" "$top")" "$(snapshot "$tree" "$bottom")")
+		subjects+=$(tree_git log --format='Subject: %s' "$bottom..$top" --)$'\n'
 	done <<<"$runs"
+	unrecorded=$(fit_git diff "$clean" "$current" | touched_drivers -)
+
+	# An earlier release's features can hide a fix's lines.
+	find_present "$current"
+	for patch in "${series[@]}"; do
+		! git mailinfo /dev/null /dev/null <"$(mail_of "$patch")" | grep -xFf <(grep . <<<"$subjects") >/dev/null || present[$patch]=1
+	done
+	put_back_fixes "${!present[@]}"
 }
 
 # Sets "current" to a snapshot of the tree, "clean" to its files without the records "undone",
@@ -123,7 +154,7 @@ take_out() {
 			# Only after a crash may a part of it be missing.
 			[[ ${undone[*]} || -d $records/new ]] || is_whole_in "$clean" ||
 				{ merged "$clean" "$record" "$record^" >/dev/null; die "$tree has lost a part of the series; nothing was changed.
-Put that back, or unpack the whole kernel over the tree, and run this command again"; }
+Put that back and run this command again, or unpack the kernel into an empty folder"; }
 		elif tree_git merge-base --is-ancestor "$last" "$head" 2>/dev/null; then
 			[[ ! $(tree_git rev-list -1 -F --grep="$SERIES_NAME" "$last..$head") ]] || continue
 		elif is_whole_in "$clean" || ! shorten_record; then

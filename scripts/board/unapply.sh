@@ -6,19 +6,15 @@
 [[ ! ${TOPICS:-} ]] || die "make unapply takes out all that was applied, and no TOPICS"
 . "$SCRIPTS/board/change-tree.sh"
 
-# With no record, a lone patch could as well be the kernel's own, and so could any fix.
+# With no record, a lone patch could as well be the kernel's own.
 take_out_features() {
-	local fixes
-
 	find_present "$current"
 	((${#present[@]} == ${#series[@]})) ||
 		die "$tree has no record of 'make apply', and ${#present[@]} of the series' ${#series[@]} patches; nothing was changed"
-	before=$(fit_git commit-tree -m Clean "$(fit_git write-tree)")
-	mapfile -t fixes < <(printf '%s\n' "${all_topics[@]}" | grep -e -fixes -e -security)
-	mapfile -t wanted < <(patches_of "${fixes[@]}" | grep -vxFf <(cat "$tree/.pc/applied-patches" 2>/dev/null))
-	((${#wanted[@]} == 0)) || say "There is no record of 'make apply', so ${#wanted[@]} fixes stay, which may be the kernel's own"
-	fit_series
-	root=$current before=$(fit_git rev-parse HEAD)
+	clean=$(fit_git write-tree)
+	# shellcheck disable=SC2046 # the names have no spaces
+	put_back_fixes $(printf '%s\n' "${series[@]}" | grep -vxFf <(cat "$tree/.pc/applied-patches" 2>/dev/null))
+	root=$current before=$(fit_git commit-tree -m Clean "$clean")
 }
 
 if [[ ${overwritten:-} ]]; then

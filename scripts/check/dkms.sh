@@ -35,7 +35,7 @@ pass_gpu_check() {
 	done
 	echo gpu-check >"$SCRATCH/script"
 	"$SCRIPTS/guest/boot.sh" "$SCRATCH/sim" virtual "$SCRATCH/script" | tee "$SCRATCH/out" | sed 's/^/# /'
-	grep -q '^ok .*etnaviv' "$SCRATCH/out" && grep -q '^ok .*panthor' "$SCRATCH/out"
+	[[ $(grep -c '^ok .* time grows under load:' "$SCRATCH/out") == 2 ]]
 }
 
 stock_modules() { (cd "$root/usr/lib/modules" && find . -name 'etnaviv.ko*' -o -name 'panthor.ko*' | sort | xargs -r sha256sum); }
