@@ -6,13 +6,22 @@
 [[ ! ${TOPICS:-} ]] || die "make unapply takes out all that was applied, and no TOPICS"
 . "$SCRIPTS/board/change-tree.sh"
 
-if [[ ! $known ]]; then
-	# With no record, a lone patch could as well be the kernel's own.
+# With no record, a lone patch could as well be the kernel's own.
+take_out_features() {
 	find_present "$current"
 	((${#present[@]} == ${#series[@]})) ||
 		die "$tree has no record of 'make apply', and ${#present[@]} of the series' ${#series[@]} patches; nothing was changed"
-	say "There is no record of 'make apply', so every patch of the series goes, even one that is the kernel's own"
-	root=$current before=$(fit_git commit-tree -m Clean "$(fit_git write-tree)")
+	clean=$(fit_git write-tree)
+	# shellcheck disable=SC2046 # the names have no spaces
+	put_back_fixes $(printf '%s\n' "${series[@]}" | grep -vxFf <(cat "$tree/.pc/applied-patches" 2>/dev/null))
+	root=$current before=$(fit_git commit-tree -m Clean "$clean")
+}
+
+if [[ ${overwritten:-} ]]; then
+	say "Took the series out of $tree"
+	exit
+elif [[ ! $known ]] && fit_git diff --quiet "$current" "$clean"; then
+	take_out_features
 elif [[ $head ]] && fit_git diff --quiet "$current" "$clean"; then
 	die "this branch of $tree lacks what 'make apply' put in, or it was edited, squashed or committed by somebody else;
 nothing was changed. To take out a whole series however it came, first move $records away"
