@@ -60,16 +60,16 @@ one_step() { OUTPUT=$1 with check/steps.sh "step Title sh -c 'printf \"\$OUTPUT\
 	git init -q
 	git add -A
 	git -c user.name=Me -c user.email=me@example.org commit -qm Start
-	steps() { with check/steps.sh "keep_progress; step One printf '1..1\nok 1\n'; step Two $1; finish"; }
+	go_on() { with check/steps.sh "keep_progress; step One printf '1..1\nok 1\n'; step Two $1; finish"; }
 
-	run -137 steps 'kill -KILL $$'
+	run -137 go_on 'kill -KILL $$'
 	touch edit
-	run -1 steps false
+	run -1 go_on false
 	[[ $output != *"earlier run"* ]]
 	rm edit
-	run -0 steps "printf '1..1\nok 1\n'"
+	run -0 go_on "printf '1..1\nok 1\n'"
 	[[ $output == *"1 ok, in an earlier run"*"2 passed, 0 failed" ]]
-	run -1 steps false
+	run -1 go_on false
 	[[ $output != *"earlier run"* ]]
 }
 

@@ -136,7 +136,7 @@ take_out_unrecorded() {
 	# An earlier release's features can hide a fix's lines.
 	find_present "$current"
 	for patch in "${series[@]}"; do
-		! git mailinfo /dev/null /dev/null <"$(mail_of "$patch")" | grep -xFf <(grep . <<<"$subjects") >/dev/null || present[$patch]=1
+		! git mailinfo /dev/null /dev/null <"$(mail_of "$patch")" | grep -xFf <(grep . <<<"$subjects") >/dev/null || present["$patch"]=1
 	done
 	put_back_fixes "${!present[@]}"
 }

@@ -55,4 +55,5 @@ archive() (
 )
 
 # Every instruction takes time here, so the kernel's own checks notice a stuck guest.
+# shellcheck disable=SC2034
 read_clock() { clock=$SECONDS; }

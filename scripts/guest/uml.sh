@@ -27,6 +27,7 @@ prepare() {
 }
 
 # read_clock PID: sets "clock" to virtual time. Nothing in the guest can notice if that stands still.
+# shellcheck disable=SC2034
 read_clock() {
 	local address
 

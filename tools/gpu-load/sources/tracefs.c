@@ -159,7 +159,8 @@ static void explain_error(struct trace *trace, int error)
 	if (error == EACCES || error == EPERM)
 		say_why_not(trace, "only root may use " TRACEFS);
 	else if (access(TRACEFS, F_OK) && !access("/sys/kernel", F_OK))
-		say_why_not(trace, "the kernel needs CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS");
+		say_why_not(trace,
+			    "the kernel needs CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS");
 	else if (error == ENOENT && trace->folder < 0)
 		say_why_not(trace, "tracefs is not mounted on " TRACEFS);
 	else
