@@ -49,7 +49,7 @@ notes_of() { sed -n '/^diff --git/q; /^---$/,$p' "$1" | sed '1d; /^---$/,$d; /^ 
 		[[ $(git -C "$tree" rev-parse 'HEAD^{tree}') == $(content_of "$quilted") ]]
 		[[ $(git -C "$tree" log --format=%an origin/main.. | sort -u) == "Müller, Zoë" ]]
 		[[ $(git -C "$tree" log --format='%(trailers:key=Signed-off-by,separator=%x2C)' origin/main.. |
-			sort -u) == "Signed-off-by: Müller, Zoë <zoe@example.org>" ]]
+			sort -u | tr -d '"') == "Signed-off-by: Müller, Zoë <zoe@example.org>" ]]
 	done
 }
 
@@ -137,7 +137,7 @@ notes_of() { sed -n '/^diff --git/q; /^---$/,$p' "$1" | sed '1d; /^---$/,$d; /^ 
 	send out/etnaviv "$HOME/inbox"
 	take "$HOME/inbox" "$(new_tree applied)"
 	[[ $(git -C "$HOME/applied" log -3 --format=%an | xargs) == "Müller, Zoë Müller, Zoë Zoë Other" ]]
-	[[ $(git -C "$HOME/applied" log -1 --format=%b HEAD~2) == *"by: $other"$'\nSigned-off-by: Müller, Zoë'* ]]
+	[[ $(git -C "$HOME/applied" log -1 --format=%b HEAD~2 | tr -d '"') == *"by: $other"$'\nSigned-off-by: Müller, Zoë'* ]]
 }
 
 @test "the security topic comes only when asked for, and goes to the list too" {

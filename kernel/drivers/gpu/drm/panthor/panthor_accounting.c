@@ -23,9 +23,9 @@
  * it, the group goes uncharged until the next tick.
  *
  * No timestamp says when a wait began. It is taken to begin at the last event before
- * it is found, for up to a millisecond of each job. That is its own interrupt, unless
- * a job overtakes that; any work since the last event is then lost. If a new job ends
- * the wait, that job's timestamp says when.
+ * it is found, if that fits into a millisecond for each job, and else when it is found.
+ * That event is normally its own interrupt. If a status request overtakes that, any work
+ * since the last event is lost. If a new job ends the wait, its timestamp says when.
  *
  * The jobs' timestamps take out the time before a queue started, and the time after
  * it finished. So neither the doorbell's delay nor the interrupt's is charged. Without
@@ -329,7 +329,10 @@ static void settle(struct panthor_ledger *ledger, ktime_t now)
 	ledger->settled = now;
 }
 
-/* Call for each interrupt, since a busy system may run the completion worker much later. */
+/*
+ * Call for each interrupt, since a busy system may run the completion worker much
+ * later. One that comes during a status request is left out.
+ */
 void panthor_ledger_settle(struct panthor_ledger *ledger, ktime_t now)
 {
 	guard(spinlock_irqsave)(&ledger->lock);
