@@ -47,9 +47,9 @@ notes_of() { sed -n '/^diff --git/q; /^---$/,$p' "$1" | sed '1d; /^---$/,$d; /^ 
 
 	for tree in "$by_am" "$by_shazam" "$by_crlf"; do
 		[[ $(git -C "$tree" rev-parse 'HEAD^{tree}') == $(content_of "$quilted") ]]
-		[[ $(git -C "$tree" log --format=%an origin/main.. | sort -u) == "Müller, Zoë" ]]
+		[[ $(git -C "$tree" log --format=%an origin/main.. | sort -u) == "Müller Zoë" ]]
 		[[ $(git -C "$tree" log --format='%(trailers:key=Signed-off-by,separator=%x2C)' origin/main.. |
-			sort -u | tr -d '"') == "Signed-off-by: Müller, Zoë <zoe@example.org>" ]]
+			sort -u) == "Signed-off-by: Müller Zoë <zoe@example.org>" ]]
 	done
 }
 
@@ -100,7 +100,7 @@ notes_of() { sed -n '/^diff --git/q; /^---$/,$p' "$1" | sed '1d; /^---$/,$d; /^ 
 	git config --global user.name "José Ángel García Martínez, de la Peña"
 	make -s mbox OUT=out SIGNOFF=1 TOPICS=panthor
 	b4_offline am -m out/panthor.mbox -o - | git -C "$(new_tree long)" am -q
-	[[ $(git -C "$HOME/long" log --format=%an origin/main.. | uniq -c) == *" 8 José Ángel García Martínez, de la Peña" ]]
+	[[ $(git -C "$HOME/long" log --format=%an origin/main.. | uniq -c) == *" 8 José Ángel García Martínez de la Peña" ]]
 }
 
 @test "b4.sh runs the machine's b4 from 0.14 on, and trixie's in place of an older one" {
@@ -136,8 +136,8 @@ notes_of() { sed -n '/^diff --git/q; /^---$/,$p' "$1" | sed '1d; /^---$/,$d; /^ 
 
 	send out/etnaviv "$HOME/inbox"
 	take "$HOME/inbox" "$(new_tree applied)"
-	[[ $(git -C "$HOME/applied" log -3 --format=%an | xargs) == "Müller, Zoë Müller, Zoë Zoë Other" ]]
-	[[ $(git -C "$HOME/applied" log -1 --format=%b HEAD~2 | tr -d '"') == *"by: $other"$'\nSigned-off-by: Müller, Zoë'* ]]
+	[[ $(git -C "$HOME/applied" log -3 --format=%an | xargs) == "Müller Zoë Müller Zoë Zoë Other" ]]
+	[[ $(git -C "$HOME/applied" log -1 --format=%b HEAD~2) == *"by: $other"$'\nSigned-off-by: Müller Zoë'* ]]
 }
 
 @test "the security topic comes only when asked for, and goes to the list too" {

@@ -25,6 +25,8 @@ if [[ $signoff == 1 ]]; then
 	if ! name=$(git -C "$ROOT" config user.name) || ! email=$(git -C "$ROOT" config user.email); then
 		die "SIGNOFF=1 needs your identity; set git's user.name and user.email"
 	fi
+	[[ $name != *,* ]] || say "Signing off as '${name//,/}': b4 empties a trailer whose name has a comma"
+	name=${name//,/}
 	trailer=(--trailer "Signed-off-by: $name <$email>")
 fi
 export GIT_CONFIG_GLOBAL=/dev/null GIT_INDEX_FILE=$SCRATCH/.index GIT_COMMITTER_NAME=$name GIT_COMMITTER_EMAIL=$email

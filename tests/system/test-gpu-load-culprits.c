@@ -111,9 +111,12 @@ BOARD_TEST(job_behind_the_fence_is_named)
 /* Two clients keep the Mali busy for 98% of the time, and interrupt each other. */
 BOARD_TEST(saturated_mali_leaves_nothing_unknown)
 {
+	/* No job runs while the GPU wakes up, so that time is rightly unknown. */
+	must(write_text(PANTHOR_SYSFS "/power/control", "on"));
 	ASSERT_EQ(shell("cd /tmp; ln -s /opt/bin/gpu-work one; ln -s one two; %s %s",
 			"gpu-load record -o /dev/null sh -c './one panthor --job-us 26000 $0 &",
 			"./two panthor --job-us 33000 $0; wait' '--period-us 60000' >out"), 0);
+	must(write_text(PANTHOR_SYSFS "/power/control", "auto"));
 
 	EXPECT_GT(column("one", LONGEST_DELAY), 5);
 	EXPECT_NEAR(part_of_delay("one", "two"), column("one", LONGEST_DELAY), 0.3);

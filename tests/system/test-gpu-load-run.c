@@ -202,6 +202,7 @@ BOTH_WAYS(run_reports_cycles_where_there_are_any)
 	EXPECT_GT(figure("", "drm-cycles-panthor:"), 1e6);
 	EXPECT_NEAR(figure("", "\"cycles\":"), figure("", "drm-cycles-panthor:"), 0);
 	EXPECT_OUTPUT("MCYCLES");
+	EXPECT_NO_OUTPUT(" gpu-load\n");
 }
 
 /* The command's buffers go with it. */

@@ -89,8 +89,11 @@ static void read_clients(struct model *model, struct open_files files)
 		if (!read_usage_stats(model, file->device, holder->thread, holder->fd, &reading))
 			continue;
 
+		/* Another run's copy of a file submits nothing, however often it wakes. */
 		if (holder->process.pid == self)
 			take_reading(model, &reading, NULL)->is_inherited = true;
+		else if (!strcmp(holder->process.command, "gpu-load"))
+			take_reading(model, &reading, NULL);
 		else
 			take_reading(model, &reading, holder);
 	}
