@@ -78,6 +78,31 @@ BOARD_TEST(short_wait_for_the_next_job_is_not_charged)
 	write_number(GPUSIM_DIR "/answer_delay_ns", 0);
 }
 
+/* The tick asks for every group's status at once, and reads the other client's first. */
+BOARD_TEST(wait_beside_a_waiting_group_is_not_charged)
+{
+	struct client other = { PANTHOR, .queues = 2 };
+
+	set_up(&self->client, 3);
+	write_number(GPUSIM_DIR "/answer_delay_ns", 100 * US);
+	must(client_open(&other));
+	submit(&other, 0, WORDS(WAIT_FOR_DATA));
+	sleep_ns(10 * MS);
+	for (int frame = 0; frame < 100; frame++) {
+		self->client.streams[DATA] = 0;
+		SUBMIT(0, WAIT_FOR_DATA);
+		sleep_ns(MS);
+		SUBMIT(1, SIGNAL_DATA | GROUP_SCOPE);
+		must(client_wait(&self->client));
+	}
+	write_number(GPUSIM_DIR "/answer_delay_ns", 0);
+
+	EXPECT_NEAR(reported_ns(&self->client), true_ns(&self->client), 3 * MS);
+	submit(&other, 1, WORDS(SIGNAL_DATA));
+	must(client_wait(&other));
+	client_close(&other);
+}
+
 /* The CPU ends a wait, and the next job's doorbell makes the firmware notice. */
 BOARD_TEST(work_after_a_write_by_the_cpu_is_charged)
 {
