@@ -95,8 +95,9 @@ Give a tree that it does fit as LINUX=, to merge from."
 	fit_git cherry-pick -n "${original[$1]}" &>/dev/null ||
 		die "$1 conflicts with $tree; nothing was changed. Both change the same place in:
 $(conflicts)
-If you do not need that driver, choose the other with TOPICS=. If the tree has an earlier release of the
-series, fetch its whole history, or start from a tree without it. Otherwise resolve it by hand, with:
+If you do not need that driver, run 'make unapply' if the tree has it, and choose the other with TOPICS=.
+If the tree has an earlier release of the series, fetch its whole history, or start from a tree without it.
+Otherwise resolve it by hand, with:
   make rebase BASE=$BASE LINUX=${tree@Q}"
 	fit_git commit -q -C "${original[$1]}" >/dev/null
 }
