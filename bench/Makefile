@@ -10,6 +10,6 @@ all: $O/bin/bench-jobs $O/bin/bench-monitors
 # Kbuild cannot take a path with a space, so it gets a copy of the sources.
 module:
 	rsync -rc module/ $O/bench/
-	$(MAKE) -C $(KERNEL) $(KBUILD) M=$O/bench modules
+	$(MAKE) -C $(BUILD) O=$(BUILD) $(KBUILD) M=$O/bench modules
 
 .PHONY: all module

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # make O=folder KERNEL=tree [CC=...]: the guest's tools, its init and the Mali's firmware image.
-# make O=folder KERNEL=tree KBUILD="O=build ..." model: the module, for a kernel so built.
+# make O=folder KERNEL=tree BUILD=folder KBUILD="ARCH=..." model: the module, for a kernel so built.
 
 SIM := .
 include programs.mk
@@ -23,6 +23,6 @@ copy: | $O/uapi
 	rsync -rc include model $O/
 
 model: copy
-	$(MAKE) -C $(KERNEL) $(KBUILD) M=$O/model W=1 modules
+	$(MAKE) -C $(BUILD) O=$(BUILD) $(KBUILD) M=$O/model W=1 modules
 
 .PHONY: all copy model

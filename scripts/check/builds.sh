@@ -73,7 +73,7 @@ configuration() {
 	check "$1 $2, drivers=$3 tests=$4 PM=$5 DEBUG_FS=$6" compiles "$3"
 }
 
-# Every value meets both compilers or both word sizes. The KUnit runs add gcc with all built in.
+# Every value meets both compilers or both word sizes. kunit.py and releases.sh add gcc with all built in.
 matrix() {
 	configuration arm gcc m m y y
 	check "the tests link as modules" modules_link

@@ -2,13 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: mesa-tests.sh short|long|scenes|tools|workloads
 # Runs tests/mesa in the full guest, and prints TAP. "scenes" tries every scene of
-# glmark2 in several ways, and so goes without KASAN and lockdep. "tools" is for Arm,
-# and "workloads" for arm64. It runs those of test-workloads.sh that WORKLOADS names, or all.
+# glmark2 in several ways. "tools" is for Arm, and "workloads" for arm64. It runs those
+# of test-workloads.sh that WORKLOADS names, or all.
 export GUEST=full
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/guest/cpu.sh"
 
-[[ $1 == scenes ]] && flavour=fast || flavour=$USUAL_FLAVOUR
+# The scenes take long under KASAN, but a long-term base has no other kernel built.
+[[ $1 == scenes && ! $FOLLOWS ]] && flavour=fast || flavour=$USUAL_FLAVOUR
 sim=$("$SCRIPTS/guest/build.sh" "$flavour")
 "$SCRIPTS/guest/rootfs.sh" >/dev/null
 . "$SCRIPTS/check/guest-tests.sh"

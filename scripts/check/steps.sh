@@ -60,7 +60,7 @@ basic_steps() {
 		"$SCRIPTS/queue/install-packages.sh" tree build test
 		"$SCRIPTS/queue/tree.sh" >/dev/null
 	fi
-	[[ $STOCK == 1 ]] || step "KUnit under UML" "$SCRIPTS/check/kunit.sh" um
+	[[ $STOCK == 1 ]] || step "KUnit under UML" "$SCRIPTS/check/kunit.sh"
 	step "System tests" "$SCRIPTS/check/system-tests.sh"
 	[[ $STOCK == 0 ]] || return 0
 	step "gpu-load on the host" "$SCRIPTS/check/gpu-load.sh"

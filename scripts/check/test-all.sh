@@ -41,10 +41,10 @@ wider_steps() {
 	done
 }
 
-# CI has no time for these: on a slow pair of cores, each further kernel build takes up to 20 minutes.
+# CI has no time for these. docs/developing.md lists the ten kernels that the steps share.
 slow_steps() {
-	step "The cores alone: KUnit" env CORES=1 ./kunit.sh um
-	step "The cores alone: system tests" ./cores.sh
+	step "The core series alone: KUnit" env CORES=1 ./kunit-modules.sh debug
+	step "The core series alone: system tests" ./cores.sh
 	step "Mesa and gpu-check" ./mesa-tests.sh short
 	step "The guest's and the tools' commands" bats --tap --filter-tags '!tools' "$ROOT/tests/guest.bats"
 	step "Onto a user's kernel, the harder cases" "${bats[@]}" --filter-tags slow "$ROOT/tests/board.bats"
@@ -56,8 +56,8 @@ slow_steps() {
 	step "Teflon, Vulkan, compute and Xwayland on arm64" env CPU=arm64 ./mesa-tests.sh workloads
 	step "Chaos with PREEMPT_RT, briefly" ./chaos.sh rt 20
 	step "Each patch builds" ./builds.sh each-patch
-	step "KUnit under QEMU, arm64 with PREEMPT_RT" ./kunit.sh arm64
-	step "KUnit under QEMU, arm" ./kunit.sh arm
+	step "KUnit under QEMU, arm64 with PREEMPT_RT" env CPU=arm64 GUEST_CPUS=4 ./kunit-modules.sh races
+	step "KUnit under QEMU, arm" env CPU=arm ./kunit-modules.sh fast
 	step "The stock drivers have the faults" env STOCK=1 ./stock-faults.sh
 	step "gpu-check on the stock kernel" env STOCK=1 ./mesa-tests.sh short
 	step "Patched Mesa, nvtop, MangoHud and IGT" ./userspace-tests.sh
@@ -78,7 +78,7 @@ slow_steps() {
 	for other in $others; do
 		step "$other: DKMS" env BASE="$other" ./dkms.sh
 		step "$other: system tests" env BASE="$other" ./system-tests.sh
-		step "$other: KUnit under UML" env BASE="$other" ./kunit.sh um
+		step "$other: KUnit under UML" env BASE="$other" ./kunit-modules.sh debug
 		step "$other: Mesa and gpu-check" env BASE="$other" ./mesa-tests.sh short
 		step "$other: every scene of glmark2" env BASE="$other" ./mesa-tests.sh scenes
 		step "$other: chaos, briefly" env BASE="$other" ./chaos.sh checks 8

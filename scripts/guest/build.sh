@@ -33,12 +33,13 @@ fi
 for folder in "${folders[@]}"; do in_folder "$folder" CC="$GUEST_CC" VTERM="$vterm"; done
 in_folder tools O="$sim/bin" CC="$GUEST_CC" CFLAGS="-O2 -Werror" LDFLAGS= gpu-load
 
-# Numbered in the order in which they can be loaded.
-rm -rf "$sim/modules"
-mkdir "$sim/modules"
+# Numbered in the order in which they can be loaded. Of two with one name, the later folder's wins.
+rm -rf "$sim"/{modules,kunit}
+mkdir "$sim"/{modules,kunit}
 number=10
 for module in virtio_mmio fixed drm gpu-sched drm_exec drm_gpuvm drm_shmem_helper gpusim etnaviv panthor; do
 	find "${module_folders[@]}" -name "$module.ko" -exec cp {} "$sim/modules/$number-$module.ko" \;
 	number=$((number + 1))
 done
+find "${module_folders[@]}" \( -name kunit.ko -o -name '*-tests.ko' \) -exec cp {} "$sim/kunit/" \;
 echo "$sim"

@@ -11,12 +11,12 @@ build=$AREA/build-coverage
 make_scratch
 cd "$SCRATCH"
 mkdir extra
-cp "$build"/lib/kunit/kunit.ko "$build"/drivers/gpu/drm/*/tests/*-tests.ko "$ROOT/tests/system/known-failures.txt" extra/
+cp "$sim"/kunit/* "$ROOT/tests/system/known-failures.txt" extra/
 
 # The files in debugfs claim to be empty, so tar needs copies.
 cat >script <<-'EOF'
 	set -e
-	insmod /opt/extra/kunit.ko enable=1 autorun=1
+	insmod /opt/extra/kunit.ko autorun=1
 	for driver in etnaviv panthor; do
 		insmod /opt/extra/$driver-tests.ko
 		dmesg | grep -q "ok [0-9]* drm_$driver" || { echo "$driver's KUnit suites did not run" >&2; exit 1; }
