@@ -331,7 +331,7 @@ static void settle(struct panthor_ledger *ledger, ktime_t now)
 
 /*
  * Call for each interrupt, since a busy system may run the completion worker much
- * later. One that comes during a status request is left out.
+ * later. During a status request, call once at its end instead.
  */
 void panthor_ledger_settle(struct panthor_ledger *ledger, ktime_t now)
 {
