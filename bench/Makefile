@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # make O=folder KERNEL=tree: the guest's benchmark programs.
-# make O=folder KERNEL=tree KBUILD="O=build ..." module: the module, for a kernel so built.
+# make O=folder KERNEL=tree BUILD=folder KBUILD="ARCH=..." module: the module, for a kernel so built.
 
 SIM := ../sim
 include $(SIM)/programs.mk

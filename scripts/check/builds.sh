@@ -73,12 +73,13 @@ configuration() {
 	check "$1 $2, drivers=$3 tests=$4 PM=$5 DEBUG_FS=$6" compiles "$3"
 }
 
-# Every value meets both compilers or both word sizes. kunit.py and releases.sh add gcc with all built in.
+# Every value meets both compilers or both word sizes.
 matrix() {
 	configuration arm gcc m m y y
 	check "the tests link as modules" modules_link
 	configuration arm64 clang y m y n
 	configuration arm clang y y n y
+	configuration arm gcc y y y y
 	configuration arm64 gcc m n n n
 	configuration arm64 gcc n n y y
 }
@@ -117,7 +118,7 @@ matrix) matrix ;;
 static) static ;;
 cross)
 	configuration arm64 gcc m m y y
-	configuration arm gcc m m y y
+	configuration arm gcc y y y y
 	;;
 *) die "there is no check '$1'" ;;
 esac

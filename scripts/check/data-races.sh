@@ -24,7 +24,7 @@ source_lines() {
 	start=$("${CROSS[arm64]}nm" "$file" | awk -v name="$function" '$3 == name { print $1 }')
 	"${CROSS[arm64]}addr2line" -i -j .text -e "$file" \
 		"$(printf %x $((16#$start + ${offset%/*} - 4)))" |
-		sed -E 's,^.*/linux/((drivers|include|arch)/),\1,; s/ .*//'
+		sed -E 's,^.*/linux/((drivers|include|arch)/),\1,; s,^(.*/)?(etnaviv|panthor)/,drivers/gpu/drm/\2/,; s/ .*//'
 }
 
 the_series_has_none() {

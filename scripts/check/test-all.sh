@@ -43,7 +43,7 @@ wider_steps() {
 
 # CI has no time for these. docs/developing.md lists the ten kernels that the steps share.
 slow_steps() {
-	step "The core series alone: KUnit" env CORES=1 ./kunit-modules.sh debug
+	step "The core series alone: KUnit" env CORES=1 CPU=x86_64 ./kunit-modules.sh debug
 	step "The core series alone: system tests" ./cores.sh
 	step "Mesa and gpu-check" ./mesa-tests.sh short
 	step "The guest's and the tools' commands" bats --tap --filter-tags '!tools' "$ROOT/tests/guest.bats"
@@ -78,7 +78,7 @@ slow_steps() {
 	for other in $others; do
 		step "$other: DKMS" env BASE="$other" ./dkms.sh
 		step "$other: system tests" env BASE="$other" ./system-tests.sh
-		step "$other: KUnit under UML" env BASE="$other" ./kunit-modules.sh debug
+		step "$other: KUnit under UML" env BASE="$other" CPU=x86_64 ./kunit-modules.sh debug
 		step "$other: Mesa and gpu-check" env BASE="$other" ./mesa-tests.sh short
 		step "$other: every scene of glmark2" env BASE="$other" ./mesa-tests.sh scenes
 		step "$other: chaos, briefly" env BASE="$other" ./chaos.sh checks 8

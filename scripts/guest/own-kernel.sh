@@ -49,7 +49,7 @@ build_kernel() {
 	if [[ -f $build/$IMAGE ]]; then
 		say "Updating the $flavour kernel for $CPU"
 	else
-		say "Building the $flavour kernel for $CPU: about 1,000 files, and about 5 minutes on two cores"
+		say "Building the $flavour kernel for $CPU: about 1,000 files, and about 7 minutes on two cores"
 	fi
 	{
 		for fragment in guest "${CPU_FRAGMENTS[@]}" "${fragments[@]}"; do
@@ -61,29 +61,34 @@ build_kernel() {
 	module_folders=("$build"/{lib,drivers/gpu})
 }
 
-# differs_only_in_the_drivers TREE: from the work tree's base. The series changes only comments in uapi.
-differs_only_in_the_drivers() {
-	git -C "$1" diff --quiet "$(git -C "$KERNEL" rev-parse base)" -- \
-		':!Documentation' ':!MAINTAINERS' ':!include/uapi/drm' "${drivers[@]/#/:!}" 2>/dev/null
+# outside_the_drivers TREE: prints what it has changed there. The series edits comments in the uapi headers.
+outside_the_drivers() {
+	local uapi=(include/uapi/drm/{etnaviv,panthor}_drm.h)
+
+	git -C "$1" rev-parse base
+	git -C "$1" diff base -- ':!Documentation' ':!MAINTAINERS' "${drivers[@]/#/:!}" "${uapi[@]/#/:!}"
+	gcc -w -fpreprocessed -dD -E -P "${uapi[@]/#/$1/}"
 }
 
-# Builds this tree's drivers for the kernel of the whole series, whose tree is given.
+# Sets "build" to the whole series' kernel, if that builds and differs only in the drivers.
 borrow_kernel() {
-	STOCK=0 CORES=0 "$SCRIPTS/guest/build.sh" "$flavour" >/dev/null
-	build=${1%/*}/${build##*/}
+	local whole
+
+	[[ $STOCK$CORES != 00 ]] && whole=$(STOCK=0 CORES=0 "$SCRIPTS/queue/tree.sh") &&
+		[[ $(outside_the_drivers "$whole") == "$(outside_the_drivers "$KERNEL")" ]] &&
+		STOCK=0 CORES=0 "$SCRIPTS/guest/build.sh" "$flavour" >/dev/null && build=${whole%/*}/${build##*/}
+}
+
+build_drivers() {
 	say "Building the drivers of $KERNEL for that kernel"
-	rsync -rc "${drivers[@]/#/$KERNEL/}" "$sim/drivers/"
+	rsync -rc --delete --exclude='*.mod.c' --include={'*/','*.[ch]',Makefile} --exclude='*' \
+		"${drivers[@]/#/$KERNEL/}" "$sim/drivers/"
 	echo 'obj-m := etnaviv/ panthor/' >"$sim/drivers/Kbuild"
 	logged "$sim/drivers.log" make -C "$build" -j"$JOBS" "${kbuild[@]}" M="$sim/drivers" modules
 	module_folders=("$build"/{lib,drivers/gpu} "$sim/drivers")
 }
 
-whole=$(STOCK=0 CORES=0 "$SCRIPTS/queue/tree.sh")
-if [[ $whole != "$KERNEL" ]] && differs_only_in_the_drivers "$whole" && differs_only_in_the_drivers "$KERNEL"; then
-	borrow_kernel "$whole"
-else
-	build_kernel
-fi
+if borrow_kernel; then build_drivers; else build_kernel; fi
 in_folder sim BUILD="$build" KBUILD="${kbuild[*]@Q}" model
 [[ $option != --bench ]] || in_folder bench BUILD="$build" KBUILD="${kbuild[*]@Q}" module
 

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../lib.sh"
 . "$SCRIPTS/measure/tables.sh"
 
-[[ $STOCK == 0 ]] || die "STOCK=1 has none of the files to measure"
+[[ $STOCK$CORES == 00 ]] || die "this measures the whole series; leave STOCK=1 and CORES=1 out"
 sim=$("$SCRIPTS/guest/build.sh" coverage)
 build=$AREA/build-coverage
 make_scratch
