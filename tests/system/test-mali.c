@@ -191,7 +191,9 @@ BOARD_TEST(resuming_a_group_takes_time)
 		took[i] += now_ns();
 	}
 
-	EXPECT_LT(took[1], 100 * US + GPUSIM_SWITCH_NS);
+	/* The least that a job with a switch can take, on a CPU that needs no time. */
+	EXPECT_LT(took[1],
+		  GPUSIM_DOORBELL_NS + GPUSIM_SWITCH_NS + 100 * US + GPUSIM_IRQ_DELAY_NS);
 	EXPECT_GT(took[0], took[1] + GPUSIM_SWITCH_NS);
 }
 
