@@ -40,11 +40,16 @@ pass_gpu_check() {
 
 stock_modules() { (cd "$root/usr/lib/modules" && find . -name 'etnaviv.ko*' -o -name 'panthor.ko*' | sort | xargs -r sha256sum); }
 
-installs() {
+writes_packages() {
 	OUT=$root/debs "$SCRIPTS/board/dkms.sh" >/dev/null
+	[[ $(echo "$root"/debs/*.deb) == */etnaviv-load-dkms_*/panthor-load-dkms_* ]]
+}
+
+installs() {
+	writes_packages
 	# As in any guest, the drivers' register accesses go to the models.
 	in_root --ro-bind "$sim" /sim --setenv KCFLAGS "-include /sim/include/bus.h" \
-		--setenv CFLAGS_panthor_drv.o "-include /sim/include/asm/arch_timer.h" --setenv KBUILD_MODPOST_WARN 1 \
+		--setenv CFLAGS_panthor_drv.o "-include /sim/include/asm/arch_timer.h" --setenv KBUILD_EXTRA_SYMBOLS /sim/Module.symvers \
 		bash -c 'dpkg --force-depends -i /debs/*.deb' >&2
 	[[ $(in_root dkms status | grep -c "$release.*: installed") == 2 ]] ||
 		die "$(cat /dev/null "$root"/var/lib/dkms/*/*/build/make.log)"
@@ -103,6 +108,7 @@ removes() {
 
 release=$(newest_release)
 if [[ ! $release ]]; then
+	check "make dkms writes a package for each driver" writes_packages
 	skip "DKMS on Linux $KERNEL_LINE" "$SUITE has no arm64 headers of it"
 	end_checks
 	exit
