@@ -148,8 +148,11 @@ static bool hand_over(struct etnaviv_ledger *ledger, struct etnaviv_ledger_job *
 		      struct etnaviv_ledger_job *next)
 {
 	s64 worked = ledger->busy_ns - next->busy_ns_when_queued;
+	/* What has been read stands, or a total would seem to outrun the wall clock. */
+	s64 unread = ledger->settled - max(ended->account->read_at, next->account->read_at);
+	s64 delay = min_t(s64, ledger->irq_delay, unread);
 	/* If it has ended too, the core was idle for the rest of the delay. */
-	s64 ns = ledger->irq_delay - (list_empty(&ledger->jobs) ? ledger->idle_ns : 0);
+	s64 ns = delay - (list_empty(&ledger->jobs) ? ledger->idle_ns : 0);
 
 	ns = min3(ns, worked, (s64)ended->ns);
 	if (ns > 0) {
@@ -306,6 +309,7 @@ u64 etnaviv_ledger_account_ns(struct etnaviv_ledger *ledger,
 	guard(spinlock_irqsave)(&ledger->lock);
 
 	settle(ledger, now);
+	account->read_at = ledger->settled;
 	/* Time that was read and then taken back is made up for by later work. */
 	account->reported_ns = max(account->reported_ns, account->ns);
 

@@ -33,6 +33,8 @@ struct etnaviv_account {
 	u64 ns;
 	/** @reported_ns: the highest @ns that has been read */
 	u64 reported_ns;
+	/** @read_at: when it was last read */
+	ktime_t read_at;
 	/** @counts: samples so far; protected like @ns */
 	struct etnaviv_sample_counts counts;
 };

@@ -287,6 +287,26 @@ static void job_gets_no_time_from_before_it_was_queued(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, core->jobs[4].ns, US(100));
 }
 
+/* One client is read 200 us after A's job has ended, and 100 us before its interrupt. */
+static void time_that_was_read_is_not_moved(struct kunit *test)
+{
+	struct mock_core *core = test->priv;
+
+	run_frame(core, 0, 300);
+	for (int client = A; client <= B; client++) {
+		ktime_t start = MS(10 + 10 * client);
+		u32 seqno = 3 + 2 * client;
+
+		queue(core, A, seqno, start);
+		queue(core, B, seqno + 1, start);
+		total(core, client, start + US(1200));
+		done(core, seqno, start + US(1300));
+
+		KUNIT_EXPECT_EQ(test, core->jobs[seqno + 1].ns, US(100));
+		drop(core, start + MS(2));
+	}
+}
+
 static void one_late_interrupt_is_not_the_usual_delay(struct kunit *test)
 {
 	struct mock_core *core = test->priv;
@@ -448,6 +468,7 @@ static struct kunit_case etnaviv_accounting_cases[] = {
 	KUNIT_CASE(busy_percent_survives_time_taken_back),
 	KUNIT_CASE(next_job_gets_the_interrupts_delay),
 	KUNIT_CASE(job_gets_no_time_from_before_it_was_queued),
+	KUNIT_CASE(time_that_was_read_is_not_moved),
 	KUNIT_CASE(one_late_interrupt_is_not_the_usual_delay),
 	KUNIT_CASE(jobs_that_share_an_interrupt_share_the_time),
 	KUNIT_CASE(job_behind_a_sync_point_has_not_started),
