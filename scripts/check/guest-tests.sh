@@ -26,8 +26,8 @@ start() {
 	run_in_guest "$@" &
 }
 
-# listed_in FILE: its lines of TIME PROGRAM TEST PATTERN.
-listed_in() { sed '/^#/d; /^$/d' "$1"; }
+# listed_in FILE: its lines of TIME PROGRAM TEST PATTERN. One that starts with CPU=NAME is for that guest alone.
+listed_in() { sed "s/^CPU=$CPU //; /^CPU=/d; /^#/d; /^\$/d" "$1"; }
 
 # fails_as_listed TIME PROGRAM TEST PATTERN: the test fails in a guest of its own, and
 # PATTERN is in its output or in the kernel's log.
