@@ -21,7 +21,8 @@ logged "$build/modules.log" in_root --bind "$sim" /sim make -C "/$headers" -j"$J
 	KCFLAGS="-g0 -I/sim -include /sim/include/bus.h" CFLAGS_panthor_drv.o="-include /sim/include/asm/arch_timer.h" modules
 
 mkdir -p "$sim/stock"
-find "$build/usr/lib/modules" -regextype egrep -regex '.*/(virtio_mmio|fixed|drm|gpu-sched|drm_(exec|gpuvm))\.ko\.xz' |
+find "$build/usr/lib/modules" -regextype egrep \
+	-regex '.*/(virtio_mmio|fixed|drm|gpu-sched|drm_(exec|gpuvm|shmem_helper))\.ko\.xz' |
 	while read -r module; do xz -dc "$module" >"$sim/stock/$(basename "$module" .xz)"; done
 in_folder tests/system "$sim"/bin/{ktap_helpers,tap,tracers}.sh
 folders=(sim) module_folders=("$sim"/{stock,model,etnaviv,panthor})
