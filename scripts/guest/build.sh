@@ -37,7 +37,7 @@ in_folder tools O="$sim/bin" CC="$GUEST_CC" CFLAGS="-O2 -Werror" LDFLAGS= gpu-lo
 rm -rf "$sim"/{modules,kunit}
 mkdir "$sim"/{modules,kunit}
 number=10
-for module in virtio_mmio fixed drm gpu-sched drm_exec drm_gpuvm drm_shmem_helper gpusim etnaviv panthor; do
+for module in virtio_mmio fixed drm gpu-sched drm_exec drm_gpuvm drm_{kms,shmem}_helper gpusim etnaviv panthor; do
 	find "${module_folders[@]}" -name "$module.ko" -exec cp {} "$sim/modules/$number-$module.ko" \;
 	number=$((number + 1))
 done

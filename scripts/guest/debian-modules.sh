@@ -22,7 +22,7 @@ logged "$build/modules.log" in_root --bind "$sim" /sim make -C "/$headers" -j"$J
 
 mkdir -p "$sim/stock"
 find "$build/usr/lib/modules" -regextype egrep \
-	-regex '.*/(virtio_mmio|fixed|drm|gpu-sched|drm_(exec|gpuvm|shmem_helper))\.ko\.xz' |
+	-regex '.*/(virtio_mmio|fixed|drm|gpu-sched|drm_(exec|gpuvm|(kms|shmem)_helper))\.ko\.xz' |
 	while read -r module; do xz -dc "$module" >"$sim/stock/$(basename "$module" .xz)"; done
 in_folder tests/system "$sim"/bin/{ktap_helpers,tap,tracers}.sh
 folders=(sim) module_folders=("$sim"/{stock,model,etnaviv,panthor})
