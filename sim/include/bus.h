@@ -29,12 +29,16 @@ static inline void gpusim_mb(void)
 	gpusim_snoop();
 }
 
+/* Under UML, smp_mb() is mb(), and the models use that with their lock held. */
+#ifndef GPUSIM_MODEL
 #undef mb
+#define mb		gpusim_mb
+#endif
+
 #undef readl
 #undef readl_relaxed
 #undef writel
 
-#define mb		gpusim_mb
 #define readl		gpusim_readl
 #define readl_relaxed	gpusim_readl
 #define writel		gpusim_writel
